@@ -1,0 +1,58 @@
+# `make` builds build/simmer. docs/development.md describes the other targets.
+VERSION := 0.1.0
+BUILD ?= build
+CFLAGS ?= -O2 -g
+
+PACKAGES := glib-2.0 libdw libelf libcjson libprotobuf-c zlib libzstd
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
+            -Wno-format-nonliteral -Wno-missing-field-initializers
+INCLUDES := -I. -Isrc -isystem $(BUILD)/generated \
+            $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
+LANGUAGE := -std=gnu11 -D_GNU_SOURCE -DSIMMER_VERSION='"$(VERSION)"' $(INCLUDES) $(WARNINGS)
+COMPILE = $(CC) $(LANGUAGE) $(CPPFLAGS) $(CFLAGS) -MMD -MP
+LIBRARIES := -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES)) -lpfm -liberty -lm -pthread
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
+
+files = $(sort $(shell find flame src $(1)))
+PROTOS := $(call files,-name '*.proto')
+GENERATED := $(patsubst %.proto,$(BUILD)/generated/%.pb-c.c,$(PROTOS))
+ASSETS := $(call files,-name '*.js' -o -name '*.css' -o -name '*.json' -o -name '*.sh')
+CLI_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard src/cli/*.c))
+CORE_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(call files,-name '*.c' -not -path 'src/cli/*')) \
+                $(GENERATED:.c=.o) $(ASSETS:%=$(BUILD)/%.o)
+
+.DELETE_ON_ERROR:
+.SECONDARY:
+.PHONY: all clean
+
+all: $(BUILD)/simmer
+
+$(BUILD)/simmer: $(CLI_OBJECTS) $(BUILD)/libsimmer.a
+	$(LINK)
+
+$(BUILD)/libsimmer.a: $(CORE_OBJECTS)
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(BUILD)/%.o: %.c | $(GENERATED)
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(COMPILE) -c -o $@ $<
+
+$(BUILD)/generated/%.pb-c.c: %.proto
+	@mkdir -p $(BUILD)/generated
+	protoc-c --c_out=$(BUILD)/generated $<
+
+$(BUILD)/generated/%.o: $(BUILD)/generated/%.c
+	@$(COMPILE) -c -o $@ $<
+
+# The file src/report/page.css becomes `extern const char src_report_page_css[]`, NUL-ended.
+$(ASSETS:%=$(BUILD)/%.o): $(BUILD)/%.o: % scripts/embed.S
+	@mkdir -p $(@D)
+	@$(CC) -DSYMBOL=$(subst -,_,$(subst .,_,$(subst /,_,$<))) -DFILE='"$<"' -c -o $@ scripts/embed.S
+
+clean:
+	rm -rf $(BUILD)
+
+include tests/checks.mk
+-include $(shell find $(BUILD)/flame $(BUILD)/src $(BUILD)/tests -name '*.d' 2>/dev/null)

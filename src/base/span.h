@@ -1,0 +1,6 @@
+/* A stretch of a launch. */
+#pragma once
+
+typedef struct {
+    double t0, t1; /* seconds since the launch: from t0 up to, not including, t1 */
+} Span;

@@ -1,0 +1,44 @@
+#include "cli/launch_options.h"
+
+#include <string.h>
+
+LaunchOptions *cli_launch_options(void)
+{
+    static LaunchOptions *options;
+    if (!options)
+        options = launch_options_new();
+    return options;
+}
+
+/* `spelling` is "--name" or "-x". */
+static gboolean take_option(const char *spelling, const char *value, G_GNUC_UNUSED void *unused,
+                            GError **error)
+{
+    const char *name = spelling + strspn(spelling, "-");
+    if (launch_options_set(cli_launch_options(), name, value, error))
+        return true;
+    g_prefix_error(error, "%s: ", spelling);
+    return false;
+}
+
+const GOptionEntry *cli_launch_option_entries(void)
+{
+    static GArray *entries;
+    if (entries)
+        return (const GOptionEntry *)entries->data;
+    entries = g_array_new(true, true, sizeof(GOptionEntry));
+    for (const LaunchOption *option = launch_option_table(); option->name; option++) {
+        GOptionEntry entry = {
+            .long_name = option->name,
+            .short_name = option->letter,
+            .flags = (option->value_name ? G_OPTION_FLAG_FILENAME : G_OPTION_FLAG_NO_ARG) |
+                     (option->help ? 0 : G_OPTION_FLAG_HIDDEN),
+            .arg = G_OPTION_ARG_CALLBACK,
+            .arg_data = take_option,
+            .description = option->help,
+            .arg_description = option->value_name,
+        };
+        g_array_append_val(entries, entry);
+    }
+    return (const GOptionEntry *)entries->data;
+}

@@ -1,0 +1,74 @@
+/* The options of a launch. One table serves the command line, suite files and other hosts. */
+#pragma once
+#include "base/error.h"
+
+#include <stdint.h>
+
+/* A number that was not given is NaN, and a text NULL; launch_new() then picks the default. */
+typedef struct {
+    char **command; /* NULL with --wl or --pid */
+    char *label, *reports, *out, *cwd;
+    GPtrArray *env, *meta; /* of "KEY=VALUE", in the order given */
+    bool show_output, pty, wait_tree, no_index;
+    double pid;
+
+    char *op, *unit, *ready;
+    bool settle_auto;
+    double settle_s, window_s, windows, cap_s, grace_s, idle_span_s, idle_wait_s;
+
+    char *kind, *runtime, *compile_threads;
+    GPtrArray *runtime_files;
+
+    char *event;
+    double frequency, period;
+    bool frame_pointers_only, no_profile, perf_data;
+    double stack_bytes;
+    GPtrArray *count; /* of comma-separated lists */
+    GPtrArray *symbols;
+    char *latency;
+
+    char *wl, *bin, *src, *home, *loader, *det, *driver;
+    GPtrArray *workload_files;
+
+    char *host, *ssh_config;
+    GPtrArray *copy, *fetch;
+
+    char *pair_as;    /* the result's `wl`, where that is not the label */
+    char *bench_case; /* the command is a Google Benchmark binary: run this case of it */
+    double bench_min_s;
+
+    GPtrArray *given; /* each option that was set, as "--name" or "--name=value" */
+} LaunchOptions;
+
+typedef struct LaunchOption LaunchOption;
+struct LaunchOption {
+    const char *name;
+    char letter;            /* 0 if it has no short form */
+    const char *value_name; /* NULL for a flag */
+    const char *help;       /* NULL for an option that only simmer itself passes */
+    bool (*parse)(const char *value, void *field, LaunchOptions *options, GError **error);
+    size_t offset;
+};
+
+/* Ends with an entry that has no name. */
+const LaunchOption *launch_option_table(void);
+/* Finds an option by its long name or its letter. */
+const LaunchOption *launch_option_find(const char *name);
+/* Whether each use of the option adds to a list, as --env does. */
+bool launch_option_repeats(const LaunchOption *option);
+
+LaunchOptions *launch_options_new(void);
+void launch_options_free(LaunchOptions *options);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LaunchOptions, launch_options_free)
+
+/* Sets one option by long name or letter; `value` is NULL for a flag. A later value overrides an
+ * earlier one. The error says what was expected, and leaves naming the option to the caller. */
+bool launch_options_set(LaunchOptions *options, const char *name, const char *value,
+                        GError **error);
+
+/* Fails on options that contradict each other, or that say nothing to launch. */
+bool launch_options_check(const LaunchOptions *options, GError **error);
+
+/* The arguments of `simmer run` that give these options and command again, less the options named
+ * in `left_out` (NULL-ended, or NULL). */
+GStrv launch_options_to_arguments(const LaunchOptions *options, const char *const *left_out);

@@ -1,0 +1,25 @@
+/* Event names, through libpfm4, and opening events. */
+#pragma once
+#include "base/error.h"
+
+#include <linux/perf_event.h>
+#include <sys/types.h>
+
+typedef struct {
+    char name[128];              /* as the user wrote it */
+    struct perf_event_attr attr; /* which event, and at which privilege levels; nothing else */
+    const char *absent;          /* why this machine cannot encode a name that is known, or NULL */
+} PerfEvent;
+
+/* Takes libpfm4's names and perf's. An unknown name is an error that suggests the nearest. */
+bool perf_event_parse(const char *name, PerfEvent *event, GError **error);
+
+/* Whether the event counts nanoseconds of CPU. */
+bool perf_event_is_clock(const PerfEvent *event);
+
+/* perf_event_open(2), close-on-exec. Where this user may not watch the kernel, it sets
+ * `exclude_kernel` in `attr` and tries again. Returns -1 with errno set. */
+int perf_open(struct perf_event_attr *attr, pid_t tid, int cpu);
+
+/* The cause of, and the remedy for, an errno from perf_open(). The caller frees it. */
+char *perf_explain_failure(int number);

@@ -1,0 +1,18 @@
+/* The files of a report directory that hold results. Any number of processes may add at once. */
+#pragma once
+#include "base/json.h"
+#include "base/warnings.h"
+
+/* Creates `reports` if need be, and in it a new folder named after `label`. Returns that folder's
+ * name, which is the result's `dir`. */
+char *store_reserve_folder(const char *reports, const char *label, GError **error);
+
+/* Writes the result.json of `result` in its folder, and appends its line to scoreboard.jsonl. */
+bool store_add(const char *reports, const cJSON *result, GError **error);
+
+/* Appends the line of `result`, which is all of it but `single_threads`: whole or not at all. */
+bool store_append(const char *path, const cJSON *result, GError **error);
+
+/* The results in a report directory or a .jsonl file, as an array. A damaged line is a warning
+ * that gives its number. */
+cJSON *store_read(const char *path, Warnings *warnings, GError **error);

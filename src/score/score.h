@@ -1,0 +1,43 @@
+/* Ticks and windows in, the scoreboard's figures out. Pure: no clock, no I/O. */
+#pragma once
+#include "base/warnings.h"
+#include "score/timeline.h"
+
+typedef struct {
+    double settle_s; /* NaN: find the settled span from the costs */
+    bool jit;
+    double idle_span_s, idle_wait_s;
+} ScoreRules;
+
+typedef struct {
+    const Tick *ticks;
+    size_t tick_count;
+    const Window *windows;
+    size_t window_count;
+    ScoreRules rules;
+    bool running; /* the launch has not ended: be sure before calling it settled */
+} ScoreInput;
+
+/* A figure that is unknown is NaN. */
+typedef struct {
+    size_t settled_count; /* of windows */
+    size_t first_settled; /* the windows from here on count, or those of them with `seg` */
+    bool by_seg;
+    const char *warmup; /* "flat", "warmup", "slowdown" or "unsteady"; NULL if too few windows */
+    double settled_from, settled_cpu_s, settled_ops;
+    double cpu, cpu_ci[2], cpu_win_spread[2], cpu60; /* ms per op */
+    double warmup_cpu; /* ms per op in the first windows, to say how much faster an op became */
+    double ttfp, tti, cpu_to_idle;
+    bool never_idle;
+    double rss, rss_peak, other_cores, other_p90;
+} Score;
+
+Score score_launch(const ScoreInput *input);
+
+bool score_is_settled(const Score *score, const Window *windows, size_t index);
+
+/* Adds the figures to a result, `windows` and `series` included. */
+void score_describe(const Score *score, const ScoreInput *input, cJSON *result);
+
+/* Says why nothing settled, and when outside load may have spoilt the launch. */
+void score_warn(const Score *score, const ScoreInput *input, Warnings *warnings);

@@ -1,0 +1,46 @@
+/* Names for generated code, from perf maps and jitdump files. */
+#pragma once
+#include "base/warnings.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+typedef struct JitSet JitSet;         /* the generated code of a whole tree */
+typedef struct JitProcess JitProcess; /* of one process, from one exec to the next */
+
+typedef struct {
+    const char *name; /* the same for all tiers of a function; NULL if nothing names the address */
+    const char *tier; /* or NULL. Interned */
+    uint64_t valid_until_ns; /* the answer holds for later samples up to this time */
+} JitName;
+
+/* An .eh_frame section that a jitdump gave for one piece of code. */
+typedef struct {
+    uint64_t code_start, code_end;
+    uint64_t address; /* where its pc-relative values take it to be */
+    const uint8_t *bytes;
+    size_t size;
+} JitUnwindTable;
+
+/* `warnings` must outlive the set. */
+JitSet *jit_set_new(Warnings *warnings);
+void jit_set_free(JitSet *set);
+
+/* Starts to look for the files of a process that began, or last exec'd, at `since_ns`. Call it on
+ * the first executable mapping that is anonymous or a jitdump. The set owns the result. */
+JitProcess *jit_set_watch(JitSet *set, pid_t pid, uint64_t since_ns);
+/* Whether an executable mapping of `path` announces a jitdump. */
+bool jit_is_dump_path(const char *path);
+void jit_process_add_dump(JitProcess *process, const char *path);
+/* The process exited or exec'd. */
+void jit_process_end(JitProcess *process, uint64_t time_ns);
+
+/* Reads what the files have gained. Call it on each drain, and once more before naming. */
+void jit_set_follow(JitSet *set);
+
+/* The code that was at `address` at `time_ns`. The strings live as long as the set. */
+JitName jit_process_name(JitProcess *process, uint64_t address, uint64_t time_ns);
+/* The table for that code, or NULL: then the frame pointer is the way. Lives as long as the set. */
+const JitUnwindTable *jit_process_unwind_table(JitProcess *process, uint64_t address,
+                                               uint64_t time_ns);

@@ -1,0 +1,110 @@
+"""Runs simmer as a user would, and reads what it leaves behind."""
+import json
+import os
+import re
+import subprocess
+from collections import Counter
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+WORKLOADS = ROOT / "tests" / "workloads"
+NOBODY = 65534
+MARKERS = ("[kernel]", "[unsampled]")
+
+
+class Folded:
+    """Folded stacks: a weight for each tuple of frames, the thread's name first."""
+
+    def __init__(self, text):
+        self.stacks = Counter()
+        for line in text.split("\n"):
+            if line:
+                stack, weight = line.rsplit(" ", 1)
+                self.stacks[tuple(stack.split(";"))] += float(weight)
+        self.total = sum(self.stacks.values())
+
+    def weight(self, wanted):
+        return sum(weight for stack, weight in self.stacks.items() if wanted(stack))
+
+    def percent(self, *frames):
+        """The share of the graph whose stacks hold these frames, in this order."""
+        def holds(stack):
+            rest = iter(stack[1:])
+            return all(frame in rest for frame in frames)
+        return 100 * self.weight(holds) / self.total
+
+    def sampled(self):
+        """The graph without [kernel] and [unsampled]."""
+        graph = Folded("")
+        graph.stacks = Counter({s: w for s, w in self.stacks.items() if s[-1] not in MARKERS})
+        graph.total = sum(graph.stacks.values())
+        return graph
+
+
+class Launch:
+    """A finished `simmer run`. launch["cpu"] is a key of its line."""
+
+    def __init__(self, done, reports):
+        assert done.stdout.count("\n") == 1, done.stdout + done.stderr
+        self.status, self.stderr = done.returncode, done.stderr
+        self.line = json.loads(done.stdout)
+        self.reports = reports
+        self.folder = reports / self.line["dir"]
+
+    def __getitem__(self, key):
+        return self.line[key]
+
+    @property
+    def result(self):
+        return json.loads((self.folder / "result.json").read_text())
+
+    @property
+    def log(self):
+        return (self.folder / "log.txt").read_text(errors="replace")
+
+    def folded(self, name):
+        return Folded((self.folder / f"{name}.folded").read_text())
+
+    def truths(self, key):
+        """Every value that the workload printed as key=NUMBER."""
+        return [float(value) for value in re.findall(rf"\b{key}=([-\d.]+)", self.log)]
+
+    def truth(self, key):
+        return self.truths(key)[-1]
+
+    def warned(self, text):
+        return any(text in warning for warning in self.line["warnings"])
+
+
+class Simmer:
+    """The program under test, run in a scratch folder, as this user or an ordinary one."""
+
+    def __init__(self, path, cwd, ordinary=False):
+        self.path, self.cwd, self.ordinary = path, cwd, ordinary or os.geteuid() != 0
+
+    def popen_options(self, env=None, **options):
+        options = {"cwd": self.cwd, "text": True, "errors": "replace", **options}
+        if not options["text"]:
+            del options["errors"]
+        if "input" not in options:
+            options.setdefault("stdin", subprocess.DEVNULL)
+        options.setdefault("stdout", subprocess.PIPE)
+        options.setdefault("stderr", subprocess.PIPE)
+        options["env"] = {**os.environ, "HOME": str(self.cwd), "PATH": "/usr/bin:/bin:/usr/sbin",
+                          **(env or {})}
+        if self.ordinary and os.geteuid() == 0:
+            options.update(user=NOBODY, group=NOBODY, extra_groups=[])
+        return options
+
+    def start(self, *arguments, **options):
+        return subprocess.Popen([self.path, *map(str, arguments)], **self.popen_options(**options))
+
+    def __call__(self, *arguments, status=0, timeout=120, **options):
+        """Runs any command to its end. status=None accepts any exit status."""
+        done = subprocess.run([self.path, *map(str, arguments)], timeout=timeout, check=False,
+                              **self.popen_options(**options))
+        assert status is None or done.returncode == status, (done.returncode, done.stderr)
+        return done
+
+    def run(self, *arguments, **options):
+        return Launch(self("run", *arguments, **options), self.cwd / "reports")
