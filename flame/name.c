@@ -1,0 +1,77 @@
+#include "flame/name.h"
+
+#include <string.h>
+
+static const struct {
+    const char *suffix, *title;
+} KINDS[FLAME_KINDS] = {
+    [FLAME_NATIVE] = {"", "native"},   [FLAME_INLINED] = {"_[i]", "inlined"},
+    [FLAME_JIT] = {"_[j]", "JIT"},     [FLAME_KERNEL] = {"_[k]", "kernel"},
+    [FLAME_WAKER] = {"_[w]", "waker"}, [FLAME_MARKER] = {"", "no stack"},
+};
+
+static const char *const MARKERS[] = {"[truncated]", "[kernel]", "[unsampled]", "[unknown]",
+                                      "-",           "--",       NULL};
+
+/* XML forbids U+FFFE and U+FFFF, and many readers end a line at U+2028 and U+2029. */
+static bool is_printable(gunichar c)
+{
+    return g_unichar_validate(c) && !g_unichar_iscntrl(c) && c != 0xFFFE && c != 0xFFFF &&
+           c != 0x2028 && c != 0x2029;
+}
+
+void flame_append_safe_name(GString *out, const char *bytes, size_t length)
+{
+    if (length == 0)
+        g_string_append(out, "[unnamed]");
+    for (const char *at = bytes, *end = bytes + length; at < end;) {
+        const char *plain = at;
+        while (at < end && g_ascii_isprint(*at) && *at != ';')
+            at++;
+        g_string_append_len(out, plain, at - plain);
+        if (at == end)
+            break;
+        if (*at == ';') {
+            g_string_append(out, "\uFF1B");
+            at++;
+        } else if (is_printable(g_utf8_get_char_validated(at, end - at))) {
+            g_string_append_len(out, at, g_utf8_next_char(at) - at);
+            at = g_utf8_next_char(at);
+        } else {
+            g_string_append_printf(out, "\\x%02x", (guchar)*at++);
+        }
+    }
+}
+
+const char *flame_kind_suffix(FlameKind kind)
+{
+    return KINDS[kind].suffix;
+}
+
+const char *flame_kind_title(FlameKind kind)
+{
+    return KINDS[kind].title;
+}
+
+FlameKind flame_kind_of(const char *name, size_t *label_length)
+{
+    size_t length = *label_length = strlen(name);
+    for (FlameKind kind = 0; kind < FLAME_KINDS; kind++) {
+        size_t suffix = strlen(KINDS[kind].suffix);
+        if (suffix > 0 && length > suffix && g_str_has_suffix(name, KINDS[kind].suffix)) {
+            *label_length -= suffix;
+            return kind;
+        }
+    }
+    return g_strv_contains(MARKERS, name) ? FLAME_MARKER : FLAME_NATIVE;
+}
+
+const char *flame_find_trailing_number(const char *text, size_t length)
+{
+    const char *at = text + length;
+    int digits = 0, points = 0;
+    for (; at > text && (g_ascii_isdigit(at[-1]) || at[-1] == '.'); at--)
+        *(at[-1] == '.' ? &points : &digits) += 1;
+    bool spaced = at > text && (at[-1] == ' ' || at[-1] == '\t');
+    return spaced && digits > 0 && points <= 1 ? at - 1 : NULL;
+}
