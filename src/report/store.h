@@ -3,9 +3,16 @@
 #include "base/json.h"
 #include "base/warnings.h"
 
+#define STORE_SCOREBOARD "scoreboard.jsonl"
+#define STORE_RESULT "result.json"
+
 /* Creates `reports` if need be, and in it a new folder named after `label`. Returns that folder's
  * name, which is the result's `dir`. */
 char *store_reserve_folder(const char *reports, const char *label, GError **error);
+
+/* The path of the folder of `result`. NULL unless its `dir` names a real folder, not a link,
+ * directly in `reports`: stored results come from other machines, and are not trusted. */
+char *store_find_folder(const char *reports, const cJSON *result);
 
 /* Writes the result.json of `result` in its folder, and appends its line to scoreboard.jsonl. */
 bool store_add(const char *reports, const cJSON *result, GError **error);
@@ -16,3 +23,10 @@ bool store_append(const char *path, const cJSON *result, GError **error);
 /* The results in a report directory or a .jsonl file, as an array. A damaged line is a warning
  * that gives its number. */
 cJSON *store_read(const char *path, Warnings *warnings, GError **error);
+
+/* The same without `series` and `windows`, which are most of the bytes, and so much faster. */
+cJSON *store_read_brief(const char *path, Warnings *warnings, GError **error);
+
+/* What both do with the text of a file. Warnings name it `origin`. */
+cJSON *store_parse(const char *text, size_t length, const char *origin, bool brief,
+                   Warnings *warnings);

@@ -1,0 +1,114 @@
+/* Adding to a report directory. store_read.c reads it. */
+#include "report/store.h"
+
+#include "report/lock.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { FOLDER_NAME_BYTES = 80 };
+
+/* The report directory's own files, whose names no launch may take. */
+static bool is_reserved(const char *name)
+{
+    return g_regex_match_simple("^compare$|\\.(html|md|jsonl?|css|js|svg)$", name, G_REGEX_CASELESS,
+                                0);
+}
+
+/* Only what is harmless in a shell, a URL and the artifact stores of CI services. */
+static char *folder_name_for(const char *label)
+{
+    g_autofree char *text = g_utf8_make_valid(label, -1);
+    GString *name = g_string_new(NULL);
+    for (const char *at = text; *at && name->len < FOLDER_NAME_BYTES; at = g_utf8_next_char(at)) {
+        gunichar letter = g_utf8_get_char(at);
+        if (g_unichar_isalnum(letter) || letter == '_' || (name->len && strchr(".-", *at)))
+            g_string_append_unichar(name, letter);
+        else if (name->len && !g_str_has_suffix(name->str, "_"))
+            g_string_append_c(name, '_');
+    }
+    if (!name->len)
+        g_string_assign(name, "launch");
+    if (is_reserved(name->str) || g_str_has_suffix(name->str, "."))
+        g_string_append_c(name, '_');
+    return g_string_free(name, false);
+}
+
+char *store_reserve_folder(const char *reports, const char *label, GError **error)
+{
+    if (g_mkdir_with_parents(reports, 0777) != 0) {
+        error_set_errno(error, "cannot create the report directory %s", reports);
+        return NULL;
+    }
+    g_autofree char *stem = folder_name_for(label);
+    for (unsigned number = 1;; number++) {
+        g_autofree char *name =
+            number == 1 ? g_strdup(stem) : g_strdup_printf("%s-%u", stem, number);
+        g_autofree char *path = g_build_filename(reports, name, NULL);
+        if (mkdir(path, 0777) == 0)
+            return g_steal_pointer(&name);
+        if (errno != EEXIST) {
+            error_set_errno(error, "cannot write in the report directory %s", reports);
+            return NULL;
+        }
+    }
+}
+
+char *store_find_folder(const char *reports, const cJSON *result)
+{
+    const char *name = json_get_text(result, "dir");
+    if (!name || !*name || *name == '.' || strchr(name, '/'))
+        return NULL;
+    g_autofree char *path = g_build_filename(reports, name, NULL);
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISDIR(status.st_mode) ? g_steal_pointer(&path) : NULL;
+}
+
+bool store_add(const char *reports, const cJSON *result, GError **error)
+{
+    g_autofree char *folder = store_find_folder(reports, result);
+    if (!folder)
+        return error_set(error, "the launch's folder is no longer in %s", reports);
+    g_autofree char *result_path = g_build_filename(folder, STORE_RESULT, NULL);
+    g_autofree char *scoreboard = g_build_filename(reports, STORE_SCOREBOARD, NULL);
+    return json_write_file(result_path, result, error) && store_append(scoreboard, result, error);
+}
+
+static char *line_of(const cJSON *result)
+{
+    g_autoptr(cJSON) line = cJSON_CreateObject();
+    cJSON *member;
+    cJSON_ArrayForEach (member, result) {
+        if (strcmp(member->string, "single_threads") != 0)
+            cJSON_AddItemReferenceToObject(line, member->string, member);
+    }
+    return json_to_line(line);
+}
+
+/* An editor or a power cut may have left the last line without its end. */
+static bool ends_in_mid_line(int file, off_t size)
+{
+    char last;
+    return size > 0 && pread(file, &last, 1, size - 1) == 1 && last != '\n';
+}
+
+bool store_append(const char *path, const cJSON *result, GError **error)
+{
+    g_autofree char *line = line_of(result);
+    g_auto(LockedFile) file = lock_open(path, O_RDWR | O_APPEND | O_CREAT, error);
+    if (file < 0)
+        return false;
+    off_t size = lseek(file, 0, SEEK_END);
+    g_autofree char *text = g_strconcat(ends_in_mid_line(file, size) ? "\n" : "", line, NULL);
+    ssize_t written = write(file, text, strlen(text));
+    if (written < 0)
+        return error_set_errno(error, "cannot add to %s", path);
+    if ((size_t)written == strlen(text))
+        return true;
+    if (ftruncate(file, size) != 0)
+        return error_set_errno(error, "cannot take half a line back from %s", path);
+    return error_set(error, "cannot add to %s: no space is left for it", path);
+}
