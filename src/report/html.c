@@ -56,7 +56,7 @@ static void fill(GString *out, Escape *escape, const char *template, va_list arg
             add_text(out, va_arg(arguments, const char *), escape);
             break;
         case 'p':
-            g_string_append_uri_escaped(out, va_arg(arguments, const char *), "/", false);
+            g_string_append_uri_escaped(out, va_arg(arguments, const char *), "/", FALSE);
             break;
         case 'g':
             add_figure(out, va_arg(arguments, double));
