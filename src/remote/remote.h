@@ -1,0 +1,37 @@
+/* Launches on other hosts, through the user's OpenSSH. Each call blocks, and meanwhile catches
+ * SIGINT, SIGTERM and SIGHUP itself: it ends its work there, and reports the signal in `*signal`
+ * (else 0) for the caller to act on. */
+#pragma once
+#include "base/json.h"
+#include "launch/options.h"
+
+typedef struct {
+    const char *role; /* NULL outside a scenario */
+    double t, cpu_s, ops;
+    size_t windows, settled_windows;
+    double cpu; /* ms per op in the settled windows; NaN until there are some */
+} RemoteProgress;
+
+/* Either hook may be NULL. */
+typedef struct {
+    /* A few times a second while the program runs. */
+    void (*progress)(const RemoteProgress *progress, void *context);
+    /* With --show-output: a line of the program's output, NUL-ended, without its line ending. */
+    void (*line)(const char *text, size_t length, void *context);
+    void *context;
+} RemoteWatcher;
+
+/* Measures a launch on options->host and stores it here, with its pages and in --out. Any fault of
+ * the host or the connection gives a failed result that names both. Sets `error` only if something
+ * could not be stored here, and returns the result even then, unless it has no folder.
+ * `watcher` may be NULL. */
+cJSON *remote_launch(const LaunchOptions *options, const RemoteWatcher *watcher, int *signal,
+                     GError **error);
+
+/* The local report directory of such a launch. The caller frees it. */
+char *remote_reports(const LaunchOptions *options);
+
+/* Runs a short command on options->host, where a launch with these options would run: after --copy,
+ * with --cwd and --env. Returns its stdout. Fails unless it exits 0 within `timeout_s`. */
+char *remote_read_output(const LaunchOptions *options, const char *const *command, double timeout_s,
+                         int *signal, GError **error);
