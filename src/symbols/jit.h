@@ -23,21 +23,37 @@ typedef struct {
     size_t size;
 } JitUnwindTable;
 
+/* Rewrites the names that `pattern` matches, so that all tiers of a function share one. */
+typedef struct {
+    GRegex *pattern;
+    const char *name; /* the new name, with \1 for the first group; NULL keeps the name */
+    const char *tier; /* or NULL. Interned */
+} JitNameRule;
+
 /* `warnings` must outlive the set. */
 JitSet *jit_set_new(Warnings *warnings);
 void jit_set_free(JitSet *set);
 
-/* Starts to look for the files of a process that began, or last exec'd, at `since_ns`. Call it on
- * the first executable mapping that is anonymous or a jitdump. The set owns the result. */
+/* Copies the rule. The first rule that matches a name is the one that applies. */
+void jit_set_add_rule(JitSet *set, const JitNameRule *rule);
+
+/* Starts to look for the files of a process that began, or last exec'd, at `since_ns`, which is 0
+ * if it was running already. Call it on the first executable mapping that is anonymous or a
+ * jitdump. The set owns the result. */
 JitProcess *jit_set_watch(JitSet *set, pid_t pid, uint64_t since_ns);
+/* The same for a child that `parent` forked at `time_ns`, and that so has its code of that time. */
+JitProcess *jit_process_fork(JitProcess *parent, pid_t pid, uint64_t time_ns);
 /* Whether an executable mapping of `path` announces a jitdump. */
 bool jit_is_dump_path(const char *path);
 void jit_process_add_dump(JitProcess *process, const char *path);
 /* The process exited or exec'd. */
 void jit_process_end(JitProcess *process, uint64_t time_ns);
 
-/* Reads what the files have gained. Call it on each drain, and once more before naming. */
-void jit_set_follow(JitSet *set);
+/* Reads what the files have gained, and says whether there was anything. Call it on each drain,
+ * before the samples are unwound. */
+bool jit_set_follow(JitSet *set);
+/* Reads and closes the files of the processes that have not ended. */
+void jit_set_finish(JitSet *set);
 
 /* The code that was at `address` at `time_ns`. The strings live as long as the set. */
 JitName jit_process_name(JitProcess *process, uint64_t address, uint64_t time_ns);

@@ -1,0 +1,274 @@
+#include "symbols/jit.h"
+
+#include "symbols/jit_dump.h"
+#include "symbols/jit_map.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+enum { STORE_LIMIT_MIB = 512 };
+
+/* Lines that are born this close together came in one write. */
+static const uint64_t SAME_WRITE_NS = 100000000;
+
+struct JitSet {
+    Warnings *warnings;
+    JitStore *store;
+    GPtrArray *processes;
+    GPtrArray *live;    /* those whose files are still followed */
+    GArray *rules;      /* of JitNameRule */
+    GHashTable *merged; /* a name as the store has it → its JitName */
+    GStringChunk *text;
+};
+
+struct JitProcess {
+    JitSet *set;
+    JitOwner owner;
+    JitProcess *parent; /* that forked it, or NULL */
+    JitTable *mapped, *dumped;
+    JitFile *map, *dump; /* NULL once it has ended */
+    int dump_folder;
+};
+
+static void close_files(JitProcess *process)
+{
+    g_clear_pointer(&process->map, jit_file_free);
+    g_clear_pointer(&process->dump, jit_file_free);
+    if (process->dump_folder >= 0)
+        close(process->dump_folder);
+    process->dump_folder = -1;
+    jit_owner_close(&process->owner);
+}
+
+static void free_process(void *data)
+{
+    JitProcess *process = data;
+    close_files(process);
+    jit_table_free(process->mapped);
+    jit_table_free(process->dumped);
+    g_free(process);
+}
+
+static void clear_rule(void *rule)
+{
+    g_regex_unref(((JitNameRule *)rule)->pattern);
+}
+
+JitSet *jit_set_new(Warnings *warnings)
+{
+    JitSet *set = g_new(JitSet, 1);
+    *set = (JitSet){
+        .warnings = warnings,
+        .store = jit_store_new((size_t)STORE_LIMIT_MIB << 20),
+        .processes = g_ptr_array_new_with_free_func(free_process),
+        .live = g_ptr_array_new(),
+        .rules = g_array_new(false, false, sizeof(JitNameRule)),
+        .merged = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        .text = g_string_chunk_new(4096),
+    };
+    g_array_set_clear_func(set->rules, clear_rule);
+    return set;
+}
+
+void jit_set_free(JitSet *set)
+{
+    if (!set)
+        return;
+    g_ptr_array_unref(set->live);
+    g_ptr_array_unref(set->processes);
+    g_array_unref(set->rules);
+    g_hash_table_unref(set->merged);
+    g_string_chunk_free(set->text);
+    jit_store_free(set->store);
+    g_free(set);
+}
+
+void jit_set_add_rule(JitSet *set, const JitNameRule *rule)
+{
+    JitNameRule copy = {g_regex_ref(rule->pattern),
+                        rule->name ? g_string_chunk_insert(set->text, rule->name) : NULL,
+                        rule->tier};
+    g_array_append_val(set->rules, copy);
+}
+
+JitProcess *jit_set_watch(JitSet *set, pid_t pid, uint64_t since_ns)
+{
+    JitProcess *process = g_new(JitProcess, 1);
+    *process = (JitProcess){.set = set,
+                            .owner = jit_owner_open(pid, since_ns),
+                            .mapped = jit_table_new(set->store),
+                            .dumped = jit_table_new(set->store),
+                            .dump_folder = -1};
+    g_autofree char *path = g_strdup_printf("/tmp/perf-%d.map", process->owner.inner_pid);
+    process->map = jit_file_new(&process->owner, process->owner.tmp, path,
+                                jit_map_parser_new(process->mapped), set->warnings);
+    jit_file_follow(process->map);
+    g_ptr_array_add(set->processes, process);
+    g_ptr_array_add(set->live, process);
+    return process;
+}
+
+JitProcess *jit_process_fork(JitProcess *parent, pid_t pid, uint64_t time_ns)
+{
+    JitProcess *child = jit_set_watch(parent->set, pid, time_ns);
+    child->parent = parent;
+    return child;
+}
+
+bool jit_is_dump_path(const char *path)
+{
+    return jit_dump_path_pid(path) != 0;
+}
+
+void jit_process_add_dump(JitProcess *process, const char *path)
+{
+    if (process->dump || !process->map)
+        return;
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *inside = g_strdup_printf("/proc/%d/root/%s", process->owner.pid, folder);
+    process->dump_folder = open(inside, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (process->dump_folder < 0)
+        process->dump_folder = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    JitParser *parser =
+        jit_dump_parser_new(process->dumped, jit_dump_path_pid(path), process->owner.since_ns);
+    process->dump =
+        jit_file_new(&process->owner, process->dump_folder, path, parser, process->set->warnings);
+    jit_file_follow(process->dump);
+}
+
+static bool follow(JitProcess *process)
+{
+    bool gained = jit_file_follow(process->map);
+    return (process->dump && jit_file_follow(process->dump)) || gained;
+}
+
+static void finish(JitProcess *process, bool complete)
+{
+    JitSet *set = process->set;
+    if (!g_ptr_array_remove_fast(set->live, process))
+        return;
+    follow(process);
+    jit_file_warn(process->map, complete);
+    if (process->dump)
+        jit_file_warn(process->dump, complete);
+    if (jit_store_is_full(set->store))
+        warnings_add(set->warnings,
+                     "The names of JIT code filled their %d MiB, so later code is unnamed; measure "
+                     "a shorter launch.",
+                     STORE_LIMIT_MIB);
+    close_files(process);
+}
+
+void jit_process_end(JitProcess *process, G_GNUC_UNUSED uint64_t time_ns)
+{
+    finish(process, true);
+}
+
+bool jit_set_follow(JitSet *set)
+{
+    bool gained = false;
+    for (size_t i = 0; i < set->live->len; i++)
+        gained |= follow(set->live->pdata[i]);
+    return gained;
+}
+
+void jit_set_finish(JitSet *set)
+{
+    while (set->live->len > 0)
+        finish(set->live->pdata[0], false);
+}
+
+static JitName apply_rules(JitSet *set, const char *written)
+{
+    g_autofree char *valid = g_utf8_make_valid(written, -1);
+    for (size_t i = 0; i < set->rules->len; i++) {
+        const JitNameRule *rule = &g_array_index(set->rules, JitNameRule, i);
+        g_autoptr(GMatchInfo) match = NULL;
+        if (!g_regex_match(rule->pattern, valid, 0, &match))
+            continue;
+        g_autofree char *name =
+            rule->name ? g_match_info_expand_references(match, rule->name, NULL) : NULL;
+        return (JitName){name && *name ? g_string_chunk_insert(set->text, name) : written,
+                         rule->tier};
+    }
+    return (JitName){*written ? written : NULL};
+}
+
+static JitName merge_tiers(JitSet *set, const JitCode *code)
+{
+    JitName *name = g_hash_table_lookup(set->merged, code->name);
+    if (!name) {
+        name = g_new(JitName, 1);
+        *name = apply_rules(set, code->name);
+        g_hash_table_insert(set->merged, (char *)code->name, name);
+    }
+    return *name;
+}
+
+/* Names code that ran before its line was written, as when the writer buffers the map or writes it
+ * at exit. Lines that came together cannot be told apart by time, and the last one wins. */
+static const JitCode *pick_late_line(JitProcess *process, const JitCode *first, uint64_t address,
+                                     uint64_t time_ns)
+{
+    if (first->born_ns - time_ns < SAME_WRITE_NS)
+        return first;
+    const JitCode *last =
+        jit_table_find(process->mapped, address, first->born_ns + SAME_WRITE_NS).current;
+    if (last && last->name != first->name)
+        warnings_add(process->set->warnings,
+                     "/tmp/perf-%d.map gave one address several names after the code had run, so "
+                     "the last name stands for all; have the program flush each line, or write a "
+                     "jitdump.",
+                     process->owner.inner_pid);
+    return last ? last : first;
+}
+
+/* Lowers `until_ns` to the time at which the match changes. */
+static JitMatch find_until(const JitTable *table, uint64_t address, uint64_t time_ns,
+                           uint64_t *until_ns)
+{
+    JitMatch match = jit_table_find(table, address, time_ns);
+    if (match.current)
+        *until_ns = MIN(*until_ns, match.current->retired_ns - 1);
+    if (match.next)
+        *until_ns = MIN(*until_ns, match.next->born_ns - 1);
+    return match;
+}
+
+static const JitCode *find_code(JitProcess *process, uint64_t address, uint64_t time_ns,
+                                uint64_t *until_ns)
+{
+    JitMatch dumped = find_until(process->dumped, address, time_ns, until_ns);
+    if (dumped.current)
+        return dumped.current;
+    JitMatch mapped = find_until(process->mapped, address, time_ns, until_ns);
+    if (mapped.current)
+        return mapped.current;
+    const JitCode *inherited = NULL;
+    uint64_t ignored = UINT64_MAX;
+    if (process->parent)
+        inherited = find_code(process->parent, address, process->owner.since_ns, &ignored);
+    if (inherited || !mapped.next)
+        return inherited;
+    return pick_late_line(process, mapped.next, address, time_ns);
+}
+
+JitName jit_process_name(JitProcess *process, uint64_t address, uint64_t time_ns)
+{
+    uint64_t until_ns = UINT64_MAX;
+    const JitCode *code = find_code(process, address, time_ns, &until_ns);
+    JitName name = code ? merge_tiers(process->set, code) : (JitName){0};
+    name.valid_until_ns = until_ns;
+    return name;
+}
+
+const JitUnwindTable *jit_process_unwind_table(JitProcess *process, uint64_t address,
+                                               uint64_t time_ns)
+{
+    for (; process; time_ns = process->owner.since_ns, process = process->parent) {
+        const JitCode *code = jit_table_find(process->dumped, address, time_ns).current;
+        if (code)
+            return code->unwind;
+    }
+    return NULL;
+}

@@ -1,0 +1,29 @@
+/* A process as its own files know it: they bear its pid in its namespace, and lie in its /tmp. */
+#pragma once
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/stat.h>
+#include <sys/types.h>
+
+typedef struct {
+    pid_t pid, inner_pid;
+    uid_t uid;
+    uint64_t since_ns; /* when it began or last exec'd */
+    int tmp;           /* its /tmp, which stays open when its mount namespace is gone */
+} JitOwner;
+
+/* A process that has gone already is taken to have had our namespaces and user. With `since_ns` 0,
+ * the kernel is asked when it began. */
+JitOwner jit_owner_open(pid_t pid, uint64_t since_ns);
+void jit_owner_close(JitOwner *owner);
+
+/* Whether the file belongs to the process's user or to ours. */
+bool jit_owner_owns(JitOwner *owner, const struct stat *file);
+/* Whether the file was last written before the process began. */
+bool jit_owner_predates(const JitOwner *owner, const struct stat *file);
+
+/* When the file was last written, on CLOCK_MONOTONIC. May be early by a scheduler tick. */
+uint64_t jit_written_ns(const struct stat *file);
+
+/* The last number of a field of /proc/PID/status, or `fallback`. */
+uint64_t jit_status_field(pid_t pid, const char *field, unsigned base, uint64_t fallback);
