@@ -1,9 +1,10 @@
 #include "report/html.h"
 
-#include <math.h>
-#include <string.h>
+#include "report/format.h"
 
-#define UNKNOWN "–"
+#include <math.h>
+#include <stdbool.h>
+#include <string.h>
 
 typedef void Escape(GString *out, const char *valid_text);
 
@@ -13,23 +14,33 @@ static void escape_html(GString *out, const char *text)
     g_string_append(out, escaped);
 }
 
+/* Whether GitHub's Markdown could take the character at `at` for markup or the start of a link. */
+static bool needs_backslash(const char *text, const char *at)
+{
+    if (*at == '_')
+        return at == text || !g_ascii_isalnum(at[-1]) || !g_ascii_isalnum(at[1]);
+    return strchr("\\`*[]|~$", *at) || g_str_has_prefix(at, "://") ||
+           (at - text >= 3 && g_str_has_prefix(at - 3, "www."));
+}
+
 static void escape_markdown(GString *out, const char *text)
 {
-    for (; *text; text++) {
-        if (strchr("<>&", *text))
-            g_string_append(out, *text == '<' ? "&lt;" : *text == '>' ? "&gt;" : "&amp;");
-        else if (strchr("\\`*_[]|~$!", *text))
-            g_string_append_c(g_string_append_c(out, '\\'), *text);
-        else if (strchr("@#", *text)) /* A word joiner keeps GitHub from notifying anyone. */
-            g_string_append(g_string_append_c(out, *text), "&#8288;");
+    for (const char *at = text; *at; at++) {
+        if (needs_backslash(text, at))
+            g_string_append_c(out, '\\');
+        if (strchr("<>&", *at))
+            g_string_append(out, *at == '<' ? "&lt;" : *at == '>' ? "&gt;" : "&amp;");
         else
-            g_string_append_c(out, g_ascii_iscntrl(*text) ? ' ' : *text);
+            g_string_append_c(out, g_ascii_iscntrl(*at) ? ' ' : *at);
+        /* A word joiner keeps GitHub from notifying @someone or linking an issue. */
+        if (strchr("@#", *at) && g_ascii_isalnum(at[1]))
+            g_string_append(out, "&#8288;");
     }
 }
 
 static void add_text(GString *out, const char *bytes, Escape *escape)
 {
-    g_autofree char *text = g_utf8_make_valid(bytes ?: UNKNOWN, -1);
+    g_autofree char *text = g_utf8_make_valid(bytes ?: FORMAT_UNKNOWN, -1);
     escape(out, text);
 }
 
@@ -38,13 +49,7 @@ static void add_number(GString *out, double value, int decimals)
     if (isfinite(value))
         g_string_append_printf(out, "%.*f", decimals, value);
     else
-        g_string_append(out, UNKNOWN);
-}
-
-static void add_figure(GString *out, double value)
-{
-    int whole_digits = isnormal(value) ? (int)floor(log10(fabs(value))) + 1 : 4;
-    add_number(out, value, CLAMP(4 - whole_digits, 0, 12));
+        g_string_append(out, FORMAT_UNKNOWN);
 }
 
 static void fill(GString *out, Escape *escape, const char *template, va_list arguments)
@@ -56,10 +61,10 @@ static void fill(GString *out, Escape *escape, const char *template, va_list arg
             add_text(out, va_arg(arguments, const char *), escape);
             break;
         case 'p':
-            g_string_append_uri_escaped(out, va_arg(arguments, const char *), "/", FALSE);
+            g_string_append_uri_escaped(out, va_arg(arguments, const char *), "/", false);
             break;
         case 'g':
-            add_figure(out, va_arg(arguments, double));
+            g_string_append(out, format_figure(va_arg(arguments, double)).text);
             break;
         case '.':
             add_number(out, va_arg(arguments, double), g_ascii_digit_value(mark[2]));

@@ -19,5 +19,6 @@ LockedFile lock_open(const char *path, int flags, GError **error)
 
 void lock_close(LockedFile file)
 {
+    flock(file, LOCK_UN); /* a mapping of the file would keep the lock */
     close(file);
 }

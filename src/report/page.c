@@ -2,6 +2,7 @@
 
 #include "report/html.h"
 
+#include <math.h>
 #include <string.h>
 
 extern const char src_report_assets_report_css[];
@@ -17,6 +18,44 @@ GString *page_begin(const char *root, const char *title)
              "<main>\n",
              title, root, root, title);
     return page;
+}
+
+void page_add_graph(GString *page, const char *path, const char *description)
+{
+    html_add(page,
+             "<figure><a href='%p'><img src='%p' alt='%s'></a>\n"
+             "<figcaption>%s · <a href='%p'>open to zoom and search</a></figcaption></figure>\n",
+             path, path, description, description, path);
+}
+
+void page_begin_table(GString *page, const char *id, const char *const *headings)
+{
+    html_add(page, "<div class='scroll'><table id='%s' class='sortable'>\n<thead><tr>", id);
+    for (; *headings; headings++) {
+        bool numbers = **headings == '>';
+        html_add(page, numbers ? "<th class='num'>%s</th>" : "<th>%s</th>", *headings + numbers);
+    }
+    html_add(page, "</tr></thead>\n<tbody>\n");
+}
+
+void page_end_table(GString *page)
+{
+    html_add(page, "</tbody></table></div>\n");
+}
+
+void page_add_cell(GString *page, double value, const char *text)
+{
+    if (isfinite(value))
+        g_string_append_printf(page, "<td class='num' data-sort='%.7g'>", value);
+    else
+        html_add(page, "<td class='num muted'>");
+    html_add(page, "%s</td>", text);
+}
+
+void page_add_tile(GString *page, const char *name, const char *figure, const char *note)
+{
+    html_add(page, "<div class='tile'><span>%s</span><strong>%s</strong><small>%s</small></div>\n",
+             name, figure, note);
 }
 
 bool page_write(GString *page, const char *folder, const char *name, GError **error)

@@ -6,6 +6,20 @@
  * "" or "../". Pages carry no inline style or script, which Jenkins forbids. */
 GString *page_begin(const char *root, const char *title);
 
+/* Shows the SVG file at the relative `path` as an image, the only way that Jenkins allows, with a
+ * link to the file, where it can be zoomed and searched. */
+void page_add_graph(GString *page, const char *path, const char *description);
+
+/* Opens a table with the NULL-ended `headings`, in which a leading '>' marks a column of numbers.
+ * A click on a heading sorts by the cells' data-sort numbers, or else by their text. */
+void page_begin_table(GString *page, const char *id, const char *const *headings);
+void page_end_table(GString *page);
+/* A cell of numbers that shows `text` and sorts by `value`. */
+void page_add_cell(GString *page, double value, const char *text);
+
+/* A large figure between its name and a note, in a <div class='tiles'>. */
+void page_add_tile(GString *page, const char *name, const char *figure, const char *note);
+
 /* Ends the page and replaces the file `name` in `folder`, once it is whole. */
 bool page_write(GString *page, const char *folder, const char *name, GError **error);
 

@@ -1,9 +1,6 @@
 #include "report/shards.h"
 
-#include "report/lock.h"
 #include "report/store.h"
-
-#include <fcntl.h>
 
 #define MARK_PREFIX "shard-"
 
@@ -23,19 +20,13 @@ static char *mark_path(const char *reports, unsigned index, unsigned count)
 
 bool shards_mark(const char *reports, unsigned index, unsigned count, bool finished, GError **error)
 {
-    if (g_mkdir_with_parents(reports, 0777) != 0)
-        return error_set_errno(error, "cannot create the report directory %s", reports);
-    /* An empty scoreboard makes a shard with no launch a report directory like any other. */
-    g_autofree char *scoreboard = g_build_filename(reports, STORE_SCOREBOARD, NULL);
-    g_auto(LockedFile) file = lock_open(scoreboard, O_WRONLY | O_CREAT, error);
-
     g_autoptr(cJSON) mark = cJSON_CreateObject();
     g_autofree char *name = g_strdup_printf("%u/%u", index, count);
     json_set_number(mark, "schema", 1, 0);
     json_set_text(mark, "shard", name);
     json_set_bool(mark, "finished", finished);
     g_autofree char *path = mark_path(reports, index, count);
-    return file >= 0 && json_write_file(path, mark, error);
+    return store_create(reports, error) && json_write_file(path, mark, error);
 }
 
 /* Adds the shard that the `shard` key of a mark or a result names, if it names one. */

@@ -14,8 +14,11 @@ enum { FOLDER_NAME_BYTES = 80 };
 /* The report directory's own files, whose names no launch may take. */
 static bool is_reserved(const char *name)
 {
-    return g_regex_match_simple("^compare$|\\.(html|md|jsonl?|css|js|svg)$", name, G_REGEX_CASELESS,
-                                0);
+    static const char *const ENDINGS[] = {".html", ".md", ".json", ".jsonl", NULL};
+    static const char *const NAMES[] = {"compare",   "report.css", "report.js",
+                                        "launch.js", "flame.js",   NULL};
+    g_autofree char *lower = g_ascii_strdown(name, -1);
+    return g_strv_contains(NAMES, lower) || g_strv_contains(ENDINGS, strrchr(lower, '.') ?: "");
 }
 
 /* Only what is harmless in a shell, a URL and the artifact stores of CI services. */
@@ -37,12 +40,24 @@ static char *folder_name_for(const char *label)
     return g_string_free(name, false);
 }
 
+static bool create_directory(const char *reports, GError **error)
+{
+    return g_mkdir_with_parents(reports, 0777) == 0 ||
+           error_set_errno(error, "cannot create the report directory %s", reports);
+}
+
+bool store_create(const char *reports, GError **error)
+{
+    g_autofree char *scoreboard = g_build_filename(reports, STORE_SCOREBOARD, NULL);
+    g_auto(LockedFile) file =
+        create_directory(reports, error) ? lock_open(scoreboard, O_WRONLY | O_CREAT, error) : -1;
+    return file >= 0;
+}
+
 char *store_reserve_folder(const char *reports, const char *label, GError **error)
 {
-    if (g_mkdir_with_parents(reports, 0777) != 0) {
-        error_set_errno(error, "cannot create the report directory %s", reports);
+    if (!create_directory(reports, error))
         return NULL;
-    }
     g_autofree char *stem = folder_name_for(label);
     for (unsigned number = 1;; number++) {
         g_autofree char *name =
@@ -57,14 +72,38 @@ char *store_reserve_folder(const char *reports, const char *label, GError **erro
     }
 }
 
-char *store_find_folder(const char *reports, const cJSON *result)
+static char *folder_path(const char *reports, const cJSON *result)
 {
     const char *name = json_get_text(result, "dir");
-    if (!name || !*name || *name == '.' || strchr(name, '/'))
+    if (!name || !*name || *name == '.' || strchr(name, '/') || is_reserved(name))
         return NULL;
-    g_autofree char *path = g_build_filename(reports, name, NULL);
+    return g_build_filename(reports, name, NULL);
+}
+
+/* Returns `path` if it is of that type and no link; else frees it. */
+static char *keep_if_type(char *path, mode_t type)
+{
     struct stat status;
-    return lstat(path, &status) == 0 && S_ISDIR(status.st_mode) ? g_steal_pointer(&path) : NULL;
+    if (path && lstat(path, &status) == 0 && (status.st_mode & S_IFMT) == type)
+        return path;
+    g_free(path);
+    return NULL;
+}
+
+char *store_find_folder(const char *reports, const cJSON *result)
+{
+    return keep_if_type(folder_path(reports, result), S_IFDIR);
+}
+
+char *store_restore_folder(const char *reports, const cJSON *result)
+{
+    char *path = folder_path(reports, result);
+    return path && mkdir(path, 0777) == 0 ? path : keep_if_type(path, S_IFDIR);
+}
+
+char *store_find_file(const char *folder, const char *name)
+{
+    return keep_if_type(g_build_filename(folder, name, NULL), S_IFREG);
 }
 
 bool store_add(const char *reports, const cJSON *result, GError **error)
@@ -72,6 +111,8 @@ bool store_add(const char *reports, const cJSON *result, GError **error)
     g_autofree char *folder = store_find_folder(reports, result);
     if (!folder)
         return error_set(error, "the launch's folder is no longer in %s", reports);
+    /* Keeps a rebuild from taking the result for one whose line a crash has lost. */
+    g_auto(LockedFile) lock = lock_open(folder, O_DIRECTORY, NULL);
     g_autofree char *result_path = g_build_filename(folder, STORE_RESULT, NULL);
     g_autofree char *scoreboard = g_build_filename(reports, STORE_SCOREBOARD, NULL);
     return json_write_file(result_path, result, error) && store_append(scoreboard, result, error);

@@ -6,6 +6,9 @@
 #define STORE_SCOREBOARD "scoreboard.jsonl"
 #define STORE_RESULT "result.json"
 
+/* Creates `reports` and its scoreboard if need be. */
+bool store_create(const char *reports, GError **error);
+
 /* Creates `reports` if need be, and in it a new folder named after `label`. Returns that folder's
  * name, which is the result's `dir`. */
 char *store_reserve_folder(const char *reports, const char *label, GError **error);
@@ -13,6 +16,11 @@ char *store_reserve_folder(const char *reports, const char *label, GError **erro
 /* The path of the folder of `result`. NULL unless its `dir` names a real folder, not a link,
  * directly in `reports`: stored results come from other machines, and are not trusted. */
 char *store_find_folder(const char *reports, const cJSON *result);
+/* The same, after creating the folder if it is gone. */
+char *store_restore_folder(const char *reports, const cJSON *result);
+
+/* The path of `name` in `folder`, or NULL unless that is a plain file, not a link. */
+char *store_find_file(const char *folder, const char *name);
 
 /* Writes the result.json of `result` in its folder, and appends its line to scoreboard.jsonl. */
 bool store_add(const char *reports, const cJSON *result, GError **error);
@@ -27,6 +35,16 @@ cJSON *store_read(const char *path, Warnings *warnings, GError **error);
 /* The same without `series` and `windows`, which are most of the bytes, and so much faster. */
 cJSON *store_read_brief(const char *path, Warnings *warnings, GError **error);
 
-/* What both do with the text of a file. Warnings name it `origin`. */
-cJSON *store_parse(const char *text, size_t length, const char *origin, bool brief,
-                   Warnings *warnings);
+/* Reads results one at a time, as they stood when it was opened. */
+typedef struct StoreReader StoreReader;
+
+StoreReader *store_reader_open(const char *path, Warnings *warnings, GError **error);
+/* Reads `text`, which warnings call `origin`. */
+StoreReader *store_reader_new(GBytes *text, const char *origin, Warnings *warnings);
+void store_reader_free(StoreReader *reader);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(StoreReader, store_reader_free)
+
+/* The next result less its arrays with the NULL-ended keys `without`, or NULL at the end. */
+cJSON *store_reader_next(StoreReader *reader, const char *const *without);
+/* All the others, as an array. */
+cJSON *store_reader_rest(StoreReader *reader, const char *const *without);

@@ -2,71 +2,60 @@
 #include "report/store.h"
 
 #include "report/lock.h"
+#include "report/skim.h"
 
 #include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum { SCHEMA = 1, DAMAGED_LINES_NAMED = 10 };
 
-static const char *const BULKY_KEYS[] = {"series", "windows"};
+struct StoreReader {
+    GBytes *text;
+    char *origin;
+    Warnings *warnings;
+    size_t offset, line_number, damaged;
+};
 
-/* Returns the end of the array that opens at `at`, or NULL. */
-static const char *skip_array(const char *at, const char *end)
+StoreReader *store_reader_new(GBytes *text, const char *origin, Warnings *warnings)
 {
-    size_t depth = 0;
-    for (const char *close; (close = memchr(at, ']', end - at)); at = close + 1) {
-        for (; (at = memchr(at, '[', close - at)); at++)
-            depth++;
-        if (--depth == 0)
-            return close + 1;
-    }
-    return NULL;
+    StoreReader reader = {g_bytes_ref(text), g_strdup(origin), warnings};
+    return g_memdup2(&reader, sizeof reader);
 }
 
-/* Returns where the array of a bulky key opens, if `colon` follows such a key. */
-static const char *find_bulky_array(const char *start, const char *colon, const char *end)
+void store_reader_free(StoreReader *reader)
 {
-    const char *value = colon + 1 + (colon + 1 < end && colon[1] == ' ');
-    if (value == end || *value != '[')
+    g_bytes_unref(reader->text);
+    g_free(reader->origin);
+    g_free(reader);
+}
+
+/* Under the lock the file ends with a whole line, and writers never change what is before that. */
+static GBytes *map_lines(const char *path, GError **error)
+{
+    g_auto(LockedFile) file = lock_open(path, O_RDONLY, error);
+    g_autoptr(GMappedFile) mapped = file < 0 ? NULL : g_mapped_file_new_from_fd(file, false, error);
+    return mapped ? g_mapped_file_get_bytes(mapped) : NULL;
+}
+
+static GBytes *read_pipe(const char *path, GError **error)
+{
+    char *text;
+    gsize length;
+    return g_file_get_contents(path, &text, &length, error) ? g_bytes_new_take(text, length) : NULL;
+}
+
+StoreReader *store_reader_open(const char *path, Warnings *warnings, GError **error)
+{
+    bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
+    g_autofree char *lines = g_build_filename(path, is_folder ? STORE_SCOREBOARD : NULL, NULL);
+    if (!g_file_test(lines, G_FILE_TEST_EXISTS)) {
+        error_set_errno(error, "%s is not a report directory or a file of results: %s", path,
+                        is_folder ? STORE_SCOREBOARD : "cannot open it");
         return NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(BULKY_KEYS); i++) {
-        ptrdiff_t length = strlen(BULKY_KEYS[i]);
-        if (colon - start >= length + 2 && colon[-1] == '"' && colon[-length - 2] == '"' &&
-            memcmp(colon - length - 1, BULKY_KEYS[i], length) == 0)
-            return value;
     }
-    return NULL;
-}
-
-/* Parses the line with its bulky arrays emptied. They are skipped by their brackets alone, so a
- * bracket in one of their strings makes this fail, and the caller parses the whole line. */
-static cJSON *parse_without_bulk(const char *line, const char *end)
-{
-    g_autoptr(GString) kept = g_string_sized_new(4096);
-    for (const char *at = line; (at = memchr(at, ':', end - at));) {
-        const char *array = find_bulky_array(line, at++, end);
-        if (!array)
-            continue;
-        g_string_append(g_string_append_len(kept, line, array - line), "[]");
-        line = at = skip_array(array, end);
-        if (!line)
-            return NULL;
-    }
-    g_string_append_len(kept, line, end - line);
-    return json_parse(kept->str, kept->len, "", NULL);
-}
-
-static cJSON *parse_result(const char *line, const char *end, bool brief)
-{
-    g_autoptr(cJSON) result = brief ? parse_without_bulk(line, end) : NULL;
-    if (!result)
-        result = json_parse(line, end - line, "", NULL);
-    if (!json_get_text(result, "wl") && !json_get_text(result, "label"))
-        return NULL;
-    for (size_t i = 0; brief && i < G_N_ELEMENTS(BULKY_KEYS); i++)
-        cJSON_DeleteItemFromObjectCaseSensitive(result, BULKY_KEYS[i]);
-    return g_steal_pointer(&result);
+    g_autoptr(GBytes) text = g_file_test(lines, G_FILE_TEST_IS_REGULAR) ? map_lines(lines, error)
+                                                                        : read_pipe(lines, error);
+    return text ? store_reader_new(text, lines, warnings) : NULL;
 }
 
 /* Files that were joined with cat may have a byte-order mark on any line. */
@@ -79,70 +68,60 @@ static const char *skip_blanks(const char *at, const char *end)
     return at;
 }
 
-cJSON *store_parse(const char *text, size_t length, const char *origin, bool brief,
-                   Warnings *warnings)
+static cJSON *parse_line(StoreReader *reader, const char *line, size_t length,
+                         const char *const *without)
+{
+    g_autoptr(cJSON) result = skim_json(line, length, without);
+    if (json_get_number(result, "schema") > SCHEMA)
+        warnings_add(reader->warnings,
+                     "%s has results from a later simmer, which may be misread. Upgrade simmer.",
+                     reader->origin);
+    if (json_get_text(result, "wl") || json_get_text(result, "label"))
+        return g_steal_pointer(&result);
+    if (++reader->damaged <= DAMAGED_LINES_NAMED)
+        warnings_add(reader->warnings, "%s: line %zu was left out: %s. Mend or delete it.",
+                     reader->origin, reader->line_number,
+                     result ? "it has no wl or label, so it is not a result"
+                            : "it is damaged, or not JSON in UTF-8");
+    return NULL;
+}
+
+cJSON *store_reader_next(StoreReader *reader, const char *const *without)
+{
+    gsize size;
+    const char *text = g_bytes_get_data(reader->text, &size);
+    while (reader->offset < size) {
+        const char *end = memchr(text + reader->offset, '\n', size - reader->offset) ?: text + size;
+        const char *line = skip_blanks(text + reader->offset, end);
+        reader->offset = end - text + 1;
+        reader->line_number++;
+        cJSON *result = line < end ? parse_line(reader, line, end - line, without) : NULL;
+        if (result)
+            return result;
+    }
+    if (reader->damaged > DAMAGED_LINES_NAMED)
+        warnings_add(reader->warnings,
+                     "%s: %zu more lines were left out. Each result must be JSON on one line.",
+                     reader->origin, reader->damaged - DAMAGED_LINES_NAMED);
+    return NULL;
+}
+
+cJSON *store_reader_rest(StoreReader *reader, const char *const *without)
 {
     cJSON *results = cJSON_CreateArray();
-    size_t damaged = 0;
-    for (size_t offset = 0, number = 1; offset < length; number++) {
-        const char *end = memchr(text + offset, '\n', length - offset) ?: text + length;
-        const char *line = skip_blanks(text + offset, end);
-        offset = end - text + 1;
-        if (line == end)
-            continue;
-        cJSON *result = parse_result(line, end, brief);
-        if (json_get_number(result, "schema") > SCHEMA)
-            warnings_add(warnings,
-                         "%s has results from a later simmer, which may be misread. "
-                         "Upgrade simmer.",
-                         origin);
-        if (result)
-            cJSON_AddItemToArray(results, result);
-        else if (++damaged <= DAMAGED_LINES_NAMED)
-            warnings_add(warnings,
-                         "%s: line %zu is damaged or not a result, and was left out. "
-                         "Mend or delete it.",
-                         origin, number);
-    }
-    if (damaged > DAMAGED_LINES_NAMED)
-        warnings_add(warnings,
-                     "%s: %zu more lines were left out. Each must be one JSON object "
-                     "in UTF-8, with a wl or a label.",
-                     origin, damaged - DAMAGED_LINES_NAMED);
+    for (cJSON *result; (result = store_reader_next(reader, without));)
+        cJSON_AddItemToArray(results, result);
     return results;
-}
-
-/* Maps a file; reads a pipe. */
-static GBytes *load(const char *path, int file, GError **error)
-{
-    if (g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
-        g_autoptr(GMappedFile) mapped = g_mapped_file_new_from_fd(file, false, error);
-        return mapped ? g_mapped_file_get_bytes(mapped) : NULL;
-    }
-    char *text;
-    gsize length;
-    return g_file_get_contents(path, &text, &length, error) ? g_bytes_new_take(text, length) : NULL;
-}
-
-static cJSON *read_results(const char *path, bool brief, Warnings *warnings, GError **error)
-{
-    g_autofree char *lines = g_file_test(path, G_FILE_TEST_IS_DIR)
-                                 ? g_build_filename(path, STORE_SCOREBOARD, NULL)
-                                 : g_strdup(path);
-    g_auto(LockedFile) file = lock_open(lines, O_RDONLY, error);
-    g_autoptr(GBytes) bytes = file < 0 ? NULL : load(lines, file, error);
-    if (!bytes)
-        return NULL;
-    return store_parse(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), lines, brief,
-                       warnings);
 }
 
 cJSON *store_read(const char *path, Warnings *warnings, GError **error)
 {
-    return read_results(path, false, warnings, error);
+    g_autoptr(StoreReader) reader = store_reader_open(path, warnings, error);
+    return reader ? store_reader_rest(reader, (const char *[]){NULL}) : NULL;
 }
 
 cJSON *store_read_brief(const char *path, Warnings *warnings, GError **error)
 {
-    return read_results(path, true, warnings, error);
+    g_autoptr(StoreReader) reader = store_reader_open(path, warnings, error);
+    return reader ? store_reader_rest(reader, (const char *[]){"series", "windows", NULL}) : NULL;
 }
