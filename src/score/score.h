@@ -10,7 +10,7 @@ typedef struct {
 } ScoreRules;
 
 typedef struct {
-    const Tick *ticks;
+    const Tick *ticks; /* at least one */
     size_t tick_count;
     const Window *windows;
     size_t window_count;
@@ -24,6 +24,7 @@ typedef struct {
     size_t first_settled; /* the windows from here on count, or those of them with `seg` */
     bool by_seg;
     const char *warmup; /* "flat", "warmup", "slowdown" or "unsteady"; NULL if too few windows */
+    double level_from;  /* when the costs became level, whatever the rules chose */
     double settled_from, settled_cpu_s, settled_ops;
     double cpu, cpu_ci[2], cpu_win_spread[2], cpu60; /* ms per op */
     double warmup_cpu; /* ms per op in the first windows, to say how much faster an op became */
@@ -32,9 +33,13 @@ typedef struct {
     double rss, rss_peak, other_cores, other_p90;
 } Score;
 
+/* Takes about a microsecond for each tick and window. */
 Score score_launch(const ScoreInput *input);
 
 bool score_is_settled(const Score *score, const Window *windows, size_t index);
+
+/* In ms per op; NaN for a window without ops. */
+double window_cost(const Window *window);
 
 /* Adds the figures to a result, `windows` and `series` included. */
 void score_describe(const Score *score, const ScoreInput *input, cJSON *result);

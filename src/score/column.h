@@ -1,0 +1,7 @@
+/* Reads a series of costs as people save it: one number a line. */
+#pragma once
+#include "base/error.h"
+
+/* Returns the costs (of double), which the caller frees. Blank rows are skipped, and so are up to
+ * three lines of title and header. The error names `origin` and the line. */
+GArray *column_parse(const char *text, size_t length, const char *origin, GError **error);

@@ -1,0 +1,212 @@
+/* docs/scoreboard.md describes the method and names its sources. */
+#include "score/settle.h"
+
+#include "stats/changepoints.h"
+#include "stats/outliers.h"
+#include "stats/student.h"
+#include "stats/summary.h"
+#include "stats/trend.h"
+
+#include <math.h>
+
+static const double PENALTY_PER_LOG = 15;
+/* No segment is taken to be quieter than this share of its level. */
+static const double LEAST_NOISE = 0.01;
+/* The level part starts once this share of the costs is this near to the rest. */
+static const double OPENING_SHARE = 0.03, OPENING_TOLERANCE = 0.035;
+
+/* The costs that are not outliers. */
+typedef struct {
+    double *costs, *logs;
+    size_t *places; /* where each is in the whole series */
+    size_t count;
+    size_t longest_spike;
+    size_t latest_start; /* a level part that starts later is too short to believe */
+    double resolution;
+} Series;
+
+typedef struct {
+    double mean, variance, count;
+} Level;
+
+/* Where the last level starts, and how many costs before it were dearer and cheaper. */
+typedef struct {
+    size_t start, dearer, cheaper;
+} History;
+
+static void series_clear(Series *series)
+{
+    g_free(series->costs);
+    g_free(series->logs);
+    g_free(series->places);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Series, series_clear)
+
+/* Logarithms make shares into distances. An offset gives zero one too. */
+static double *take_logs(const double *costs, size_t count, double resolution)
+{
+    double least = INFINITY, least_positive = INFINITY, offset = resolution / SETTLE_TOLERANCE;
+    for (size_t i = 0; i < count; i++) {
+        least = fmin(least, costs[i]);
+        least_positive = costs[i] > 0 ? fmin(least_positive, costs[i]) : least_positive;
+    }
+    if (least + offset == 0)
+        offset = isinf(least_positive) ? 1 : least_positive;
+    double *logs = g_new(double, count);
+    for (size_t i = 0; i < count; i++)
+        logs[i] = log(costs[i] + offset);
+    return logs;
+}
+
+static Series set_outliers_aside(const double *costs, size_t count, double resolution)
+{
+    Series series = {
+        .costs = g_new(double, count),
+        .logs = take_logs(costs, count, resolution),
+        .places = g_new(size_t, count),
+        .longest_spike = (size_t)fmax(sqrt((double)count) / 5, 1),
+        .resolution = resolution,
+    };
+    size_t shortest_level = MAX(count / 6, count < SETTLE_ENOUGH_COSTS ? 2 : 3);
+    g_autofree bool *outliers =
+        outliers_mark(series.logs, count, series.longest_spike, SETTLE_TOLERANCE);
+    for (size_t i = 0; i < count; i++) {
+        if (outliers[i])
+            continue;
+        if (i + shortest_level <= count)
+            series.latest_start = series.count;
+        series.costs[series.count] = costs[i];
+        series.logs[series.count] = series.logs[i];
+        series.places[series.count++] = i;
+    }
+    return series;
+}
+
+static Level level_of(const Series *series, size_t from, size_t to)
+{
+    const double *costs = series->costs + from;
+    size_t count = to - from;
+    return (Level){stats_mean(costs, count), count > 1 ? stats_variance(costs, count) : 0,
+                   (double)count};
+}
+
+static double allowance(const Series *series, double level, double tolerance)
+{
+    return fmax(level * tolerance, series->resolution);
+}
+
+/* Whether the 95% interval of the difference lies wholly beyond the tolerance. */
+static bool differs(const Series *series, Level level, Level last)
+{
+    double excess = fabs(level.mean - last.mean) - allowance(series, last.mean, SETTLE_TOLERANCE);
+    double error = sqrt(level.variance / level.count + last.variance / last.count);
+    return excess > 0 && student_cdf(excess / error, level.count + last.count - 2) > 0.975;
+}
+
+static History compare_segments(const Series *series)
+{
+    g_autoptr(GArray) cuts =
+        changepoints_find(series->logs, series->count, PENALTY_PER_LOG * log((double)series->count),
+                          LEAST_NOISE * LEAST_NOISE);
+    const size_t *starts = &g_array_index(cuts, size_t, 0);
+    size_t last = cuts->len - 1;
+    while (last > 0 && series->count - starts[last] <= series->longest_spike)
+        last--;
+    Level final = level_of(series, starts[last], series->count);
+
+    History history = {0};
+    for (size_t i = 0; i < last; i++) {
+        size_t length = starts[i + 1] - starts[i];
+        Level level = level_of(series, starts[i], starts[i + 1]);
+        bool spike = length <= series->longest_spike && starts[i] > history.start;
+        if (spike || !differs(series, level, final))
+            continue;
+        history.start = starts[i + 1];
+        *(level.mean > final.mean ? &history.dearer : &history.cheaper) += length;
+    }
+    return history;
+}
+
+/* A steady drift has no changepoint that stands out. The last third must show it as well as the
+ * last sixth, or one small step would pass for it. */
+static bool drifts(const Series *series)
+{
+    size_t count = series->count, sixth = MAX(count / 6, 4), third = MAX(count / 3, 6);
+    if (count < third)
+        return false;
+    Trend near = trend_fit(series->costs + count - sixth, sixth);
+    Trend far = trend_fit(series->costs + count - third, third);
+    double move = fmin(fabs(near.slope), fabs(far.slope)) * (double)count / 6;
+    return near.slope * far.slope > 0 && near.chance < 0.05 && far.chance < 0.005 &&
+           move > allowance(series, level_of(series, count - sixth, count).mean, SETTLE_TOLERANCE);
+}
+
+/* The standard deviation about the local level, from the steps between neighbours. */
+static double noise_from(const Series *series, size_t from)
+{
+    double squares = 0;
+    for (size_t i = from + 1; i < series->count; i++)
+        squares += pow(series->costs[i] - series->costs[i - 1], 2);
+    return sqrt(squares / 2 / fmax((double)(series->count - from) - 1, 1));
+}
+
+/* A changepoint alone often falls on the foot of a ramp. Returns the first start from `from` on
+ * whose opening is near the rest, or one past the latest start. */
+static size_t find_level_opening(const Series *series, size_t from, double tolerance, double errors)
+{
+    size_t count = series->count, width = (size_t)fmax(OPENING_SHARE * (double)count, 1);
+    double error = noise_from(series, (from + count - 1) / 2) / sqrt((double)width);
+    g_autofree double *sums = g_new0(double, count + 1); /* from each cost to the end */
+    for (size_t i = count; i-- > from;)
+        sums[i] = sums[i + 1] + series->costs[i];
+    for (; from <= series->latest_start && from + width < count; from++) {
+        double opening = (sums[from] - sums[from + width]) / (double)width;
+        double rest = sums[from + width] / (double)(count - from - width);
+        if (fabs(opening - rest) <= fmax(allowance(series, rest, tolerance), errors * error))
+            break;
+    }
+    return from;
+}
+
+/* Outliers at the very start are a short warm-up, unless the like occurs later too. */
+static bool opens_with_outliers(const Series *series, const double *costs, size_t count,
+                                double level)
+{
+    double opening = 0, later = 0;
+    for (size_t i = 0; i < count; i++) {
+        double *furthest = i < series->places[0] ? &opening : &later;
+        *furthest = fmax(*furthest, fabs(costs[i] - level));
+    }
+    return opening > 1.5 * later;
+}
+
+Settling settle_find(const double *costs, size_t count, double resolution)
+{
+    const Settling unsteady = {VERDICT_UNSTEADY, count, NAN};
+    g_auto(Series) series = set_outliers_aside(costs, count, resolution);
+    History history = compare_segments(&series);
+    if (history.start > series.latest_start || drifts(&series))
+        return unsteady;
+
+    size_t start = history.start;
+    if (start > 0 || find_level_opening(&series, 0, SETTLE_TOLERANCE, 3.5) > 0)
+        start = find_level_opening(&series, start, OPENING_TOLERANCE, 1);
+    if (start > series.latest_start)
+        start = find_level_opening(&series, series.latest_start, SETTLE_TOLERANCE, 3.5);
+    if (start > series.latest_start)
+        return unsteady;
+
+    double level = level_of(&series, start, series.count).mean;
+    if (start == 0 && !opens_with_outliers(&series, costs, count, level))
+        return (Settling){VERDICT_FLAT, 0, level};
+    size_t place = series.places[start];
+    bool was_cheaper = history.start > 0 ? history.cheaper > MIN(history.dearer, count / 20)
+                                         : stats_mean(costs, place) < level;
+    return (Settling){was_cheaper ? VERDICT_SLOWDOWN : VERDICT_WARMUP, place, level};
+}
+
+const char *verdict_name(Verdict verdict)
+{
+    static const char *const NAMES[] = {"flat", "warmup", "slowdown", "unsteady"};
+    return NAMES[verdict];
+}

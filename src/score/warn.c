@@ -1,0 +1,95 @@
+/* What a reader must know before trusting a score. */
+#include "score/score.h"
+#include "score/settle.h"
+
+#include <math.h>
+
+static const double NOISY_CORES = 0.5, NOISY_P90_CORES = 0.9, WIDE_INTERVAL = 0.1;
+/* The kernel's count of the machine's time is too coarse for a shorter launch. */
+static const double SHORTEST_LOAD_S = 1;
+
+static bool is_unsteady(const Score *score)
+{
+    return g_strcmp0(score->warmup, verdict_name(VERDICT_UNSTEADY)) == 0;
+}
+
+static void warn_unsettled(const Score *score, const ScoreInput *input, double end,
+                           Warnings *warnings)
+{
+    bool automatic = isnan(input->rules.settle_s);
+    if (automatic && !score->warmup)
+        warnings_add(warnings,
+                     "The launch ended after %.1f s, before it settled: that takes at least %d "
+                     "windows, and it had %zu. Run it for longer, shorten --window, or count every "
+                     "window with --settle 0.",
+                     end, SETTLE_ENOUGH_COSTS, input->window_count);
+    else if (automatic && is_unsteady(score))
+        warnings_add(warnings,
+                     "The launch never settled: its cost still moved by more than %.0f%% near the "
+                     "end, so no settled cost is given. Run it for longer or on a quieter machine, "
+                     "or choose the span yourself with --settle S.",
+                     100 * SETTLE_TOLERANCE);
+    else if (score->never_idle && isnan(score->settled_from))
+        warnings_add(warnings,
+                     "The launch never settled: compile work had not gone idle when it ended after "
+                     "%.1f s. Run it for longer, or shorten --idle-wait to measure it anyway.",
+                     end);
+    else if (score->settled_from == score->tti)
+        warnings_add(warnings,
+                     "No window settled: none began after compile work went idle at %.1f s. Run "
+                     "the launch for longer.",
+                     score->tti);
+    else
+        warnings_add(warnings,
+                     "No window settled: none with ops began after %.1f s, and the launch ended at "
+                     "%.1f s. Run it for longer, or lower --settle.",
+                     score->settled_from, end);
+}
+
+/* The user's choice stands, but it may have let warm-up in. */
+static void warn_about_choice(const Score *score, const ScoreInput *input, Warnings *warnings)
+{
+    double spread = score->cpu_win_spread[1] - score->cpu_win_spread[0];
+    if (score->by_seg || spread <= SETTLE_TOLERANCE * score->cpu)
+        return;
+    if (is_unsteady(score))
+        warnings_add(warnings,
+                     "The windows that --settle chose are not level: the cost still moved by more "
+                     "than %.0f%% near the end, so `cpu` is only their average. Run the launch for "
+                     "longer or on a quieter machine.",
+                     100 * SETTLE_TOLERANCE);
+    else if (score->level_from > input->windows[score->first_settled].t0)
+        warnings_add(warnings,
+                     "The windows that --settle chose are not level: the cost moved until %.1f s. "
+                     "Raise --settle, or use --settle auto.",
+                     score->level_from);
+}
+
+static void warn_settled(const Score *score, const ScoreInput *input, Warnings *warnings)
+{
+    warn_about_choice(score, input, warnings);
+    if (score->never_idle)
+        warnings_add(warnings, "Compile work never went idle, so the cost includes some of it. "
+                               "Run the launch for longer, with a longer --idle-wait.");
+    if (score->cpu_ci[1] > (1 + WIDE_INTERVAL) * score->cpu && score->cpu > 0)
+        warnings_add(warnings,
+                     "The settled windows vary so much that the cost is known only to within "
+                     "%.0f%%. Run the launch for longer.",
+                     100 * (score->cpu_ci[1] / score->cpu - 1));
+}
+
+void score_warn(const Score *score, const ScoreInput *input, Warnings *warnings)
+{
+    double end = input->ticks[input->tick_count - 1].t;
+    if (score->settled_count > 0)
+        warn_settled(score, input, warnings);
+    else
+        warn_unsettled(score, input, end, warnings);
+    if (end >= SHORTEST_LOAD_S &&
+        (score->other_cores > NOISY_CORES || score->other_p90 > NOISY_P90_CORES))
+        warnings_add(warnings,
+                     "Outside load may have spoilt this launch: other programs kept %.1f cores "
+                     "busy on average, and %.1f in the busiest seconds. Stop them, or use a "
+                     "quieter machine.",
+                     score->other_cores, score->other_p90);
+}
