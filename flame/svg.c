@@ -1,26 +1,192 @@
+/* The document around the boxes. It is styled by presentation attributes alone, because Jenkins'
+ * content security policy turns off style sheets and style attributes as well as scripts. */
 #include "flame/svg.h"
 
-#include "flame/colour.h"
-#include "flame/walk.h"
+#include "flame/picture.h"
+
+#include <math.h>
+#include <string.h>
+
+extern const char flame_view_js[], flame_standalone_js[];
+
+enum { MOST_BOXES_TO_ZOOM = 100000, LINE = 20, FOOTER = 28 };
+
+static FlameStyle fill_in_defaults(FlameStyle style)
+{
+    style.title = style.title ?: "Flame Graph";
+    style.scale = style.scale ?: 1;
+    style.unit = style.unit ?: "samples";
+    style.background = style.background ?: "#fdfcfa";
+    style.font = style.font ?: "ui-monospace, Menlo, Consolas, DejaVu Sans Mono, monospace";
+    style.font_size = style.font_size ?: 11;
+    style.font_width = style.font_width ?: 0.61;
+    style.width = style.width ?: 1200;
+    style.row_height = style.row_height ?: 16;
+    return style;
+}
+
+static void clear_frame(gpointer frame)
+{
+    g_free(((PictureFrame *)frame)->label);
+    g_free(((PictureFrame *)frame)->note);
+}
+
+static void add_frame(Picture *picture, uint32_t number)
+{
+    const FlameName *name = flame_name(picture->tree, number);
+    PictureFrame frame = {name, g_markup_escape_text(name->label, -1), picture_escape(name->note),
+                          flame_swatch(picture->style.palette, name->label, name->kind)};
+    frame.colour = flame_shade(frame.swatch, name->label);
+    picture->frame_of[number] = picture->frames->len;
+    g_array_append_val(picture->frames, frame);
+}
+
+static void survey_boxes(Picture *picture)
+{
+    picture->frames = g_array_new(false, false, sizeof(PictureFrame));
+    g_array_set_clear_func(picture->frames, clear_frame);
+    picture->frame_of = g_new(uint32_t, picture->tree->names->len);
+    memset(picture->frame_of, 0xff, picture->tree->names->len * sizeof(uint32_t));
+    for (guint i = 0; i < picture->layout.boxes->len; i++) {
+        const FlameBox *box = &g_array_index(picture->layout.boxes, FlameBox, i);
+        const FlameNode *node = flame_node(picture->tree, box->node);
+        if (picture->frame_of[node->name] == UINT32_MAX)
+            add_frame(picture, node->name);
+        if (box->width >= picture->least)
+            picture->rows = MAX(picture->rows, box->depth + 1);
+        picture->most_change =
+            MAX(picture->most_change, fabs(node->self[FLAME_AFTER] - node->self[FLAME_BEFORE]));
+    }
+}
+
+static Picture plan_picture(const FlameTree *tree, const FlameStyle *wanted)
+{
+    Picture picture = {.tree = tree, .style = fill_in_defaults(*wanted)};
+    const FlameStyle *style = &picture.style;
+    bool pruned = style->min_width || style->min_share;
+    double pixels = style->width - 2 * PICTURE_MARGIN;
+    double share = CLAMP(style->min_share ?: (style->min_width ?: 0.1) / pixels, 0, 1);
+    picture.layout = flame_lay_out(tree, share, pruned ? 0 : MOST_BOXES_TO_ZOOM);
+    const FlameBox *root = &g_array_index(picture.layout.boxes, FlameBox, 0);
+    picture.least = share * root->width;
+    picture.span = MAX(root->width, style->total);
+    picture.total = MAX(root->total[FLAME_AFTER], style->total) ?: root->width;
+    picture.unit = picture_escape(style->unit);
+    picture.top = LINE * (style->subtitle ? 4 : 3);
+    survey_boxes(&picture);
+    return picture;
+}
+
+static void clear_picture(Picture *picture)
+{
+    g_array_unref(picture->layout.boxes);
+    g_array_unref(picture->frames);
+    g_free(picture->frame_of);
+    g_free(picture->unit);
+}
+
+/* Appends `before`, the escaped text, and `after`. */
+static void append_between(GString *out, const char *before, const char *text, const char *after)
+{
+    g_autofree char *escaped = picture_escape(text);
+    g_string_append_printf(out, "%s%s%s", before, escaped, after);
+}
+
+static void write_head(const Picture *picture, GString *out)
+{
+    const FlameStyle *style = &picture->style;
+    double height = picture->top + picture->rows * style->row_height + FOOTER;
+    g_string_append_printf(
+        out,
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%.0f\" height=\"%.0f\" "
+        "viewBox=\"0 0 %.0f %.0f\" font-family=\"system-ui, sans-serif\" font-size=\"12\" "
+        "fill=\"#57606a\">\n",
+        style->width, height, style->width, height);
+    if (style->notes)
+        append_between(out, "<desc>", style->notes, "</desc>\n");
+    append_between(out, "<rect width=\"100%\" height=\"100%\" fill=\"", style->background,
+                   "\"/>\n");
+    append_between(out,
+                   "<text id=\"title\" x=\"10\" y=\"24\" font-size=\"16\" font-weight=\"600\" "
+                   "fill=\"#1f2328\">",
+                   style->title, "</text>\n");
+    if (style->subtitle)
+        append_between(out, "<text id=\"subtitle\" x=\"10\" y=\"44\">", style->subtitle,
+                       "</text>\n");
+}
+
+/* Returns where the next key goes. */
+static double write_key(const Picture *picture, double x, uint32_t colour, const char *attributes,
+                        const char *title, GString *out)
+{
+    g_string_append_printf(out,
+                           "<rect x=\"%.0f\" y=\"%.0f\" width=\"10\" height=\"10\" rx=\"2\" "
+                           "fill=\"#%06x\"%s/><text x=\"%.0f\" y=\"%.0f\">%s</text>\n",
+                           x, picture->top - 24, colour, attributes, x + 14, picture->top - 15,
+                           title);
+    return x + 28 + 6.6 * (double)strlen(title);
+}
+
+static void write_change_legend(const Picture *picture, GString *out)
+{
+    double up = picture->style.negate ? -1 : 1, x = PICTURE_MARGIN;
+    x = write_key(picture, x, flame_change_colour(up), "", "own cost rose", out);
+    x = write_key(picture, x, flame_change_colour(0), "", "unchanged", out);
+    x = write_key(picture, x, flame_change_colour(-up), "", "own cost fell", out);
+    write_key(picture, x, 0xffffff, " stroke=\"#2456a6\" stroke-dasharray=\"3 2\"",
+              "vanished, at its old width", out);
+}
+
+static void write_kind_legend(const Picture *picture, GString *out)
+{
+    g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
+    double x = PICTURE_MARGIN;
+    for (FlameKind kind = 0; kind < FLAME_KINDS; kind++) {
+        for (guint i = 0; i < picture->frames->len; i++) {
+            const PictureFrame *frame = &g_array_index(picture->frames, PictureFrame, i);
+            const char *title = frame->swatch.title;
+            if (frame->name->kind == kind && title && g_hash_table_add(listed, (gpointer)title))
+                x = write_key(picture, x, flame_shade(frame->swatch, NULL), "", title, out);
+        }
+    }
+}
+
+/* The data attributes are the settings of the script's FlameView. */
+static void write_graph(const Picture *picture, bool fluid, GString *out)
+{
+    const FlameStyle *style = &picture->style;
+    append_between(out, "<g id=\"frames\" font-family=\"", style->font, "\"");
+    append_between(out, " data-name-type=\"", style->name_type, "\"");
+    g_string_append_printf(
+        out,
+        " font-size=\"%g\" fill=\"#111\" stroke-dasharray=\"3 2\" data-unit=\"%s\" "
+        "data-scale=\"%.15g\" data-span=\"%.15g\" data-total=\"%.15g\" data-top=\"%g\" "
+        "data-row-height=\"%g\" data-font-width=\"%g\" data-least=\"%.15g\" data-inverted=\"%d\" "
+        "data-partial=\"%d\" data-fluid=\"%d\">\n",
+        style->font_size, picture->unit, style->scale, picture->span, picture->total, picture->top,
+        style->row_height, style->font_width, picture->least / picture->span, style->inverted,
+        picture->layout.partial, fluid);
+    picture_write_boxes(picture, out);
+    g_string_append(out, "</g>\n");
+    picture_write_tables(picture, out);
+    g_string_append_printf(out, "<script><![CDATA[\n%s%s]]></script>\n", flame_view_js,
+                           flame_standalone_js);
+}
 
 void flame_write_svg(const FlameTree *tree, const FlameStyle *style, GString *out)
 {
-    g_autofree double *totals = flame_node_totals(tree, FLAME_AFTER);
-    g_autoptr(GArray) steps = flame_walk(tree, totals, totals[0] / 12000);
-    g_autofree double *next = g_new0(double, steps->len + 1);
-    g_string_append(out, "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 1200 800\">\n");
-    for (guint i = 0; i < steps->len && totals[0] > 0; i++) {
-        FlameStep step = g_array_index(steps, FlameStep, i);
-        const FlameName *name = flame_name(tree, flame_node(tree, step.node)->name);
-        double x = next[step.depth + 1] = next[step.depth];
-        double width = 1200 * totals[step.node] / totals[0];
-        next[step.depth] += width;
-        g_autofree char *box = g_markup_printf_escaped(
-            "<rect x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"15\" fill=\"#%06x\">"
-            "<title>%s</title></rect>\n",
-            x, style->inverted ? 16 * (int)step.depth : 784 - 16 * (int)step.depth, width,
-            flame_colour(name->label, name->kind), name->label);
-        g_string_append(out, box);
+    Picture picture = plan_picture(tree, style);
+    write_head(&picture, out);
+    if (g_array_index(picture.layout.boxes, FlameBox, 0).width > 0) {
+        g_string_append(out, "<g id=\"legend\">\n");
+        (tree->differential ? write_change_legend : write_kind_legend)(&picture, out);
+        g_string_append(out, "</g>\n");
+        write_graph(&picture, style->width == 0, out);
+    } else {
+        g_string_append_printf(out, "<text x=\"10\" y=\"%.0f\">No stack has any weight.</text>\n",
+                               picture.top);
     }
     g_string_append(out, "</svg>\n");
+    clear_picture(&picture);
 }

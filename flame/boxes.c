@@ -1,0 +1,185 @@
+/* The boxes of a picture, with their labels and tooltips. */
+#include "flame/number.h"
+#include "flame/picture.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { LABEL_INSET = 3, SHORTEST_LABEL = 3 };
+
+char *picture_escape(const char *bytes)
+{
+    g_autoptr(GString) safe = g_string_new(NULL);
+    g_auto(GStrv) parts = g_strsplit(bytes ? bytes : "", ";", -1);
+    for (char **part = parts; *part; part++) {
+        if (**part)
+            flame_append_safe_name(safe, *part, strlen(*part));
+        g_string_append(safe, part[1] ? ";" : "");
+    }
+    return g_markup_escape_text(safe->str, safe->len);
+}
+
+static uint32_t frame_number(const Picture *picture, const FlameBox *box)
+{
+    return picture->frame_of[flame_node(picture->tree, box->node)->name];
+}
+
+static const PictureFrame *frame_of(const Picture *picture, const FlameBox *box)
+{
+    return &g_array_index(picture->frames, PictureFrame, frame_number(picture, box));
+}
+
+static double own_change(const Picture *picture, const FlameBox *box)
+{
+    const FlameNode *node = flame_node(picture->tree, box->node);
+    double change = node->self[FLAME_AFTER] - node->self[FLAME_BEFORE];
+    /* Scaled weights that were equal may differ in their last bits. */
+    return fabs(change) < 1e-12 * node->self[FLAME_AFTER] ? 0 : change;
+}
+
+static bool has_vanished(const FlameBox *box)
+{
+    return box->total[FLAME_AFTER] == 0;
+}
+
+static void append_fill(const Picture *picture, const FlameBox *box, GString *out)
+{
+    uint32_t colour = frame_of(picture, box)->colour;
+    if (picture->tree->differential) {
+        double change = picture->most_change ? own_change(picture, box) / picture->most_change : 0;
+        colour = flame_change_colour(picture->style.negate ? -change : change);
+    }
+    g_string_append_c(out, '#');
+    for (int shift = 20; shift >= 0; shift -= 4)
+        g_string_append_c(out, "0123456789abcdef"[colour >> shift & 0xf]);
+}
+
+static void append_amount_and_share(const Picture *picture, const char *sign, double weight,
+                                    GString *out)
+{
+    g_string_append(out, sign);
+    flame_append_amount(out, weight * picture->style.scale);
+    g_string_append_c(out, ' ');
+    g_string_append(out, picture->unit);
+    g_string_append(out, ", ");
+    g_string_append(out, sign);
+    flame_append_fixed(out, 100 * weight / picture->total, 2);
+    g_string_append_c(out, '%');
+}
+
+/* What a tooltip says in brackets. */
+static void append_figures(const Picture *picture, const FlameBox *box, GString *out)
+{
+    if (has_vanished(box))
+        g_string_append(out, "vanished");
+    else
+        append_amount_and_share(picture, "", box->total[FLAME_AFTER], out);
+    if (!picture->tree->differential)
+        return;
+    g_string_append(out, "; was ");
+    flame_append_amount(out, box->total[FLAME_BEFORE] * picture->style.scale);
+    double change = own_change(picture, box);
+    if (change != 0) {
+        g_string_append(out, "; self ");
+        append_amount_and_share(picture, change > 0 ? "+" : "", change, out);
+    }
+}
+
+static void append_attribute(GString *out, const char *start, double value, int decimals)
+{
+    g_string_append(out, start);
+    flame_append_fixed(out, value, decimals);
+    g_string_append_c(out, '"');
+}
+
+/* Appends as much of the label as fits in `columns` letters. */
+static void append_label(const PictureFrame *frame, int columns, GString *out)
+{
+    const char *label = frame->name->label, *at = label, *cut = label;
+    for (; *at && columns >= 0; at = g_utf8_next_char(at)) {
+        if (columns > 0)
+            cut = at;
+        columns -= (guchar)*at >= 0x80 && g_unichar_iswide(g_utf8_get_char(at)) ? 2 : 1;
+    }
+    if (columns >= 0) {
+        g_string_append(out, frame->label);
+        return;
+    }
+    g_autofree char *start = g_markup_escape_text(label, cut - label);
+    g_string_append(out, start);
+    g_string_append(out, "…");
+}
+
+static void append_shape(const Picture *picture, const FlameBox *box, GString *out)
+{
+    const FlameStyle *style = &picture->style;
+    double pixels = style->width - 2 * PICTURE_MARGIN;
+    double x = PICTURE_MARGIN + box->start / picture->span * pixels;
+    double width = box->width / picture->span * pixels;
+    uint32_t row = style->inverted ? box->depth : picture->rows - 1 - box->depth;
+    double y = picture->top + row * style->row_height;
+    append_attribute(out, "<rect x=\"", x, 2);
+    append_attribute(out, " y=\"", y, 0);
+    append_attribute(out, " width=\"", width, 2);
+    append_attribute(out, " height=\"", MAX(1, style->row_height - 1), 0);
+    g_string_append(out, " rx=\"2\" fill=\"");
+    append_fill(picture, box, out);
+    g_string_append(out, has_vanished(box) ? "\" stroke=\"#2456a6\"/>" : "\"/>");
+
+    double columns = (width - 2 * LABEL_INSET) / (style->font_size * style->font_width);
+    if (columns < SHORTEST_LABEL)
+        return;
+    append_attribute(out, "<text x=\"", x + LABEL_INSET, 2);
+    append_attribute(out, " y=\"", y + (style->row_height - 1) / 2 + style->font_size * 0.35, 1);
+    g_string_append_c(out, '>');
+    append_label(frame_of(picture, box), (int)MIN(columns, G_MAXINT), out);
+    g_string_append(out, "</text>");
+}
+
+void picture_write_boxes(const Picture *picture, GString *out)
+{
+    for (guint i = 0; i < picture->layout.boxes->len; i++) {
+        const FlameBox *box = &g_array_index(picture->layout.boxes, FlameBox, i);
+        if (box->width < picture->least)
+            continue;
+        const PictureFrame *frame = frame_of(picture, box);
+        append_attribute(out, "<g data-box=\"", i, 0);
+        g_string_append(out, "><title>");
+        g_string_append(out, frame->label);
+        g_string_append(out, " (");
+        append_figures(picture, box, out);
+        g_string_append(out, *frame->note ? ")\n" : ")");
+        g_string_append(out, frame->note);
+        g_string_append(out, "</title>");
+        append_shape(picture, box, out);
+        g_string_append(out, "</g>\n");
+    }
+}
+
+static void append_box_row(const Picture *picture, const FlameBox *box, GString *out)
+{
+    double cells[] = {box->depth, frame_number(picture, box), box->start, box->width};
+    for (size_t i = 0; i < G_N_ELEMENTS(cells); i++) {
+        g_string_append_c(out, i == 0 ? '\n' : '\t');
+        flame_append_weight(out, cells[i]);
+    }
+    if (!picture->tree->differential)
+        return;
+    flame_append_weight(g_string_append_c(out, '\t'), box->total[FLAME_AFTER]);
+    append_fill(picture, box, g_string_append_c(out, '\t'));
+    append_figures(picture, box, g_string_append_c(out, '\t'));
+}
+
+void picture_write_tables(const Picture *picture, GString *out)
+{
+    g_string_append(out, "<metadata id=\"frame-table\">name\tcolour\tnote");
+    for (guint i = 0; i < picture->frames->len; i++) {
+        const PictureFrame *frame = &g_array_index(picture->frames, PictureFrame, i);
+        g_string_append_printf(out, "\n%s\t#%06x\t%s", frame->label, frame->colour, frame->note);
+    }
+    g_string_append(out, "</metadata>\n<metadata id=\"box-table\">"
+                         "depth\tframe\tstart\twidth\tweight\tcolour\tfigures");
+    for (guint i = 0; i < picture->layout.boxes->len; i++)
+        append_box_row(picture, &g_array_index(picture->layout.boxes, FlameBox, i), out);
+    g_string_append(out, "</metadata>\n");
+}
