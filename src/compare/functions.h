@@ -1,0 +1,24 @@
+/* Says where in the code a workload's cost changed. */
+#pragma once
+#include "compare/basis.h"
+#include "flame/tree.h"
+
+/* In ms of CPU per unit of the basis, in the function itself and the code inlined into it. */
+typedef struct {
+    char *name;
+    double ms[SIDES];
+} FunctionChange;
+
+static inline double function_delta_ms(const FunctionChange *change)
+{
+    return change->ms[SIDE_NEW] - change->ms[SIDE_BASE];
+}
+
+/* The mean stacks of each side as one differential tree, weighted in ms per unit. NULL unless both
+ * sides have a launch whose folded stacks measure CPU and can be read. */
+FlameTree *functions_read_tree(const Pair *pair, Basis basis, const Source sources[SIDES]);
+
+/* Each lists (of FunctionChange) the functions that changed most, largest rise first. */
+GArray *functions_rank_tree(const FlameTree *tree);
+/* For want of stacks: from the few top functions that each result line names. */
+GArray *functions_rank_lines(const Pair *pair, Basis basis);

@@ -1,0 +1,37 @@
+/* Decides from the costs of two sets of launches whether a workload changed. Pure. */
+#pragma once
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Worst first. */
+typedef enum {
+    VERDICT_REGRESSED,    /* surely slower, and most likely by the threshold or more */
+    VERDICT_INCONCLUSIVE, /* such a slowdown is neither shown nor ruled out */
+    VERDICT_IMPROVED,     /* surely faster, and most likely by the threshold or more */
+    VERDICT_UNCHANGED,    /* the whole interval lies below a slowdown of the threshold */
+    VERDICT_KINDS,
+} Verdict;
+
+enum { VERDICT_LEAST_LAUNCHES = 2, VERDICT_MOST_ROUNDS = 1000 };
+
+/* One positive cost for each launch, and at least one launch a side. */
+typedef struct {
+    const double *base, *new;
+    size_t base_count, new_count;
+    bool paired; /* base[i] and new[i] ran side by side, so that drift hit both alike */
+} Costs;
+
+/* A figure that is unknown is NaN. */
+typedef struct {
+    Verdict verdict;
+    double base, new;     /* geometric means */
+    double ratio;         /* new over base */
+    double ratio_ci[2];   /* 95% */
+    double rounds_needed; /* if inconclusive: launches a side, at most VERDICT_MOST_ROUNDS */
+} Judgement;
+
+/* `threshold` is a fraction. `tests` is how many workloads are judged together: if none of them
+ * changed, the chance that any is called regressed is at most 2.5%. */
+Judgement verdict_judge(const Costs *costs, double threshold, size_t tests);
+
+const char *verdict_name(Verdict verdict);
