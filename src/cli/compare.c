@@ -1,0 +1,161 @@
+/* simmer compare: did it get slower, and where? */
+#include "cli/command.h"
+#include "compare/describe.h"
+#include "compare/publish.h"
+#include "report/store.h"
+
+#include <math.h>
+#include <string.h>
+
+static char *threshold_text, *variants[SIDES], *reports;
+static gboolean wants_json, no_page;
+
+/* clang-format off */
+static const GOptionEntry OPTIONS[] = {
+    {"threshold", 0, 0, G_OPTION_ARG_FILENAME, &threshold_text, "The smallest slowdown that matters (default: 5)", "PCT"},
+    {"json", 0, 0, G_OPTION_ARG_NONE, &wants_json, "Print JSON in place of a table", NULL},
+    {"base", 0, 0, G_OPTION_ARG_FILENAME, &variants[SIDE_BASE], "Take only this variant as the base side", "VARIANT"},
+    {"new", 0, 0, G_OPTION_ARG_FILENAME, &variants[SIDE_NEW], "Take only this variant as the new side", "VARIANT"},
+    {"reports", 0, 0, G_OPTION_ARG_FILENAME, &reports, "Where the page goes (default: NEW, if it is a directory)", "DIR"},
+    {"no-page", 0, 0, G_OPTION_ARG_NONE, &no_page, "Write no page and no graphs", NULL},
+    {NULL},
+};
+/* clang-format on */
+
+static bool parse_threshold(const char *text, double *percent)
+{
+    char *end = NULL;
+    *percent = g_ascii_strtod(text, &end);
+    return end > text && (!*end || strcmp(end, "%") == 0) && *percent >= 0 && isfinite(*percent);
+}
+
+/* A name in a table: on one line, and unable to drive the terminal. */
+static void append_cell(GString *out, const char *text, long width)
+{
+    for (const char *at = text; *at; at = g_utf8_next_char(at), width--) {
+        gunichar c = g_utf8_get_char(at);
+        g_string_append_unichar(out, g_unichar_iscntrl(c) ? '?' : c);
+    }
+    g_string_append_printf(out, "%*s", (int)MAX(width, 0), "");
+}
+
+static void append_row(GString *out, const char *const *cells, long title_width)
+{
+    const long widths[] = {title_width + 2, 14, 9, 20, 11, 11, 8, 0};
+    for (size_t i = 0; i < G_N_ELEMENTS(widths); i++) {
+        g_autofree char *cell = g_strconcat(cells[i], " ", NULL);
+        append_cell(out, cell, widths[i]);
+    }
+    g_string_truncate(out, strlen(g_strchomp(out->str)));
+    g_string_append_c(out, '\n');
+}
+
+static char *tabulate(const Comparison *comparison)
+{
+    enum { WIDEST_TITLE = 48 };
+    long width = strlen("workload");
+    for (guint i = 0; i < comparison->workloads->len; i++)
+        width = MAX(width, g_utf8_strlen(comparison_workload(comparison, i)->title, -1));
+    width = MIN(width, WIDEST_TITLE);
+    GString *out = g_string_new(NULL);
+    append_row(out,
+               (const char *[]){"workload", "verdict", "change", "95% interval", "base", "new",
+                                "per", "note"},
+               width);
+    for (guint i = 0; i < comparison->workloads->len; i++) {
+        const ComparedWorkload *workload = comparison_workload(comparison, i);
+        const Judgement *judgement = &workload->judgement;
+        g_autofree char *finding = describe_finding(workload);
+        Text change = describe_change(judgement->ratio);
+        Text interval = describe_interval(judgement->ratio_ci);
+        Text base = format_cost(judgement->base), new = format_cost(judgement->new);
+        append_row(out,
+                   (const char *[]){workload->title, describe_outcome(workload), change.text,
+                                    interval.text, base.text, new.text,
+                                    workload->unit ?: FORMAT_UNKNOWN, finding},
+                   width);
+    }
+    g_autofree char *headline = describe_headline(comparison);
+    g_string_append_c(out, '\n');
+    append_cell(out, headline, 0);
+    return g_string_free(g_string_append_c(out, '\n'), false);
+}
+
+/* The verdict stands even if its page cannot be written. */
+static void write_page(const Comparison *comparison)
+{
+    const char *new = comparison->sources[SIDE_NEW].path;
+    const char *target = reports ?: g_file_test(new, G_FILE_TEST_IS_DIR) ? new : NULL;
+    g_autoptr(GError) error = NULL;
+    if (no_page || !target)
+        return;
+    if (publish_comparison(comparison, target, &error)) {
+        g_autofree char *page = g_build_filename(target, "compare", "index.html", NULL);
+        cli_say("report: %s", page);
+    } else {
+        warnings_add(comparison->warnings,
+                     "The comparison's page was not written (%s); name a folder with --reports.",
+                     error->message);
+    }
+}
+
+static int report(const Comparison *comparison)
+{
+    write_page(comparison);
+    cli_warn(comparison->warnings);
+    g_autoptr(cJSON) json = wants_json ? describe_as_json(comparison) : NULL;
+    g_autofree char *text = json ? json_to_line(json) : tabulate(comparison);
+    if (cli_print(text, strlen(text)) != EXIT_DONE)
+        return EXIT_USAGE;
+    if (comparison->verdict == VERDICT_REGRESSED)
+        return EXIT_FAILED;
+    return comparison->verdict == VERDICT_INCONCLUSIVE ? EXIT_INCONCLUSIVE : EXIT_DONE;
+}
+
+static cJSON *read_side(const char *path, Warnings *warnings, GError **error)
+{
+    g_autoptr(cJSON) results = store_read_brief(path, warnings, error);
+    if (results && !results->child) {
+        error_set(error, "%s holds no results", path);
+        return NULL;
+    }
+    return g_steal_pointer(&results);
+}
+
+static int run(int count, char **arguments)
+{
+    double threshold = 5;
+    if (threshold_text && !parse_threshold(threshold_text, &threshold))
+        return cli_fail_usage("--threshold: expected a percentage such as 2.5, not '%s'",
+                              threshold_text);
+    if (count < 1 || count > 2)
+        return cli_fail_usage("give two reports, BASE and NEW, or one that holds variants");
+    const char *base_path = arguments[0], *new_path = arguments[count - 1];
+    bool one_report = count == 1 || (g_str_equal(base_path, new_path) &&
+                                     (variants[SIDE_BASE] || variants[SIDE_NEW]));
+    if (one_report && variants[SIDE_NEW] && g_strcmp0(variants[SIDE_BASE], variants[SIDE_NEW]) == 0)
+        return cli_fail_usage("--base and --new name the same variant");
+
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Warnings) warnings = warnings_new();
+    g_autoptr(cJSON) base = read_side(base_path, warnings, &error);
+    g_autoptr(cJSON) new = base && !one_report ? read_side(new_path, warnings, &error) : NULL;
+    const Source sources[SIDES] = {{base_path, base, variants[SIDE_BASE]},
+                                   {new_path, new ?: base, variants[SIDE_NEW]}};
+    g_autoptr(Comparison) comparison =
+        error ? NULL : comparison_new(sources, threshold, warnings, &error);
+    if (comparison)
+        return report(comparison);
+    cli_warn(warnings);
+    /* Status 1 would read as a regression. */
+    return cli_fail_usage("%s", error->message);
+}
+
+const Command command_compare = {
+    .name = "compare",
+    .arguments = "[OPTIONS] BASE NEW | DIR",
+    .summary = "Say whether it got slower, and in which function",
+    .example = "simmer compare --threshold 3 reports-main reports",
+    .options = OPTIONS,
+    .run = run,
+};
