@@ -2,6 +2,8 @@
 #pragma once
 #include "base/error.h"
 
+#include <stdio.h>
+
 /* Returns the costs (of double), which the caller frees. Blank rows are skipped, and so are up to
  * three lines of title and header. The error names `origin` and the line. */
-GArray *column_parse(const char *text, size_t length, const char *origin, GError **error);
+GArray *column_read(FILE *file, const char *origin, GError **error);

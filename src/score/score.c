@@ -43,7 +43,7 @@ static bool is_believable(const ScoreInput *input, Settling settling, size_t cou
 {
     if (!input->running)
         return count >= SETTLE_ENOUGH_COSTS;
-    return count >= (settling.verdict == VERDICT_FLAT ? LIVE_FLAT_WINDOWS : LIVE_WINDOWS) &&
+    return count >= (settling.verdict == SETTLE_FLAT ? LIVE_FLAT_WINDOWS : LIVE_WINDOWS) &&
            count - settling.start >= MAX(SETTLE_ENOUGH_COSTS, count / 3);
 }
 
@@ -67,8 +67,8 @@ static void judge_costs(const ScoreInput *input, Score *score)
         return;
     Settling settling = settle_find(costs, count, WINDOW_RESOLUTION_MS * (double)count / ops);
     if (count >= SETTLE_ENOUGH_COSTS || !isnan(input->rules.settle_s))
-        score->warmup = verdict_name(settling.verdict);
-    if (settling.verdict != VERDICT_UNSTEADY && is_believable(input, settling, count))
+        score->warmup = settle_verdict_name(settling.verdict);
+    if (settling.verdict != SETTLE_UNSTEADY && is_believable(input, settling, count))
         score->level_from = starts[settling.start];
 }
 

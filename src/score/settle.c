@@ -9,11 +9,11 @@
 
 #include <math.h>
 
-static const double PENALTY_PER_LOG = 15;
 /* No segment is taken to be quieter than this share of its level. */
 static const double LEAST_NOISE = 0.01;
 /* The level part starts once this share of the costs is this near to the rest. */
 static const double OPENING_SHARE = 0.03, OPENING_TOLERANCE = 0.035;
+static const double LIKELY = 0.85, SURE = 0.999;
 
 /* The costs that are not outliers. */
 typedef struct {
@@ -64,7 +64,7 @@ static Series set_outliers_aside(const double *costs, size_t count, double resol
         .costs = g_new(double, count),
         .logs = take_logs(costs, count, resolution),
         .places = g_new(size_t, count),
-        .longest_spike = (size_t)fmax(sqrt((double)count) / 5, 1),
+        .longest_spike = (size_t)fmax(log2((double)count / 8), 1),
         .resolution = resolution,
     };
     size_t shortest_level = MAX(count / 6, count < SETTLE_ENOUGH_COSTS ? 2 : 3);
@@ -103,11 +103,23 @@ static bool differs(const Series *series, Level level, Level last)
     return excess > 0 && student_cdf(excess / error, level.count + last.count - 2) > 0.975;
 }
 
+/* The published penalty, 15 ln n, is meant for thousands of costs, and hides a step of 20% among a
+ * dozen. This one equals it at 3,000. A few costs that agree by chance must not look like a quiet
+ * segment, so the floor follows the noise of the whole series. */
+static GArray *cut_into_segments(const Series *series)
+{
+    size_t count = series->count;
+    g_autofree double *steps = g_new0(double, count);
+    for (size_t i = 1; i < count; i++)
+        steps[i] = fabs(series->logs[i] - series->logs[i - 1]);
+    double least_noise = fmax(LEAST_NOISE, 0.7 * stats_median(steps, count));
+    double penalty = 15 * pow(log((double)count), 2) / log(3000);
+    return changepoints_find(series->logs, count, penalty, least_noise * least_noise);
+}
+
 static History compare_segments(const Series *series)
 {
-    g_autoptr(GArray) cuts =
-        changepoints_find(series->logs, series->count, PENALTY_PER_LOG * log((double)series->count),
-                          LEAST_NOISE * LEAST_NOISE);
+    g_autoptr(GArray) cuts = cut_into_segments(series);
     const size_t *starts = &g_array_index(cuts, size_t, 0);
     size_t last = cuts->len - 1;
     while (last > 0 && series->count - starts[last] <= series->longest_spike)
@@ -131,13 +143,13 @@ static History compare_segments(const Series *series)
  * last sixth, or one small step would pass for it. */
 static bool drifts(const Series *series)
 {
-    size_t count = series->count, sixth = MAX(count / 6, 4), third = MAX(count / 3, 6);
+    size_t count = series->count, sixth = MAX(count / 6, 3), third = MAX(count / 3, 6);
     if (count < third)
         return false;
     Trend near = trend_fit(series->costs + count - sixth, sixth);
     Trend far = trend_fit(series->costs + count - third, third);
     double move = fmin(fabs(near.slope), fabs(far.slope)) * (double)count / 6;
-    return near.slope * far.slope > 0 && near.chance < 0.05 && far.chance < 0.005 &&
+    return near.slope * far.slope > 0 && far.chance < 0.01 &&
            move > allowance(series, level_of(series, count - sixth, count).mean, SETTLE_TOLERANCE);
 }
 
@@ -150,19 +162,30 @@ static double noise_from(const Series *series, size_t from)
     return sqrt(squares / 2 / fmax((double)(series->count - from) - 1, 1));
 }
 
+/* Whether the mean of the next `width` costs is near `level`, or as near as their noise permits. */
+static bool is_near(const double *sums, size_t width, double level, double allowed, double noise)
+{
+    double mean = (sums[0] - sums[width]) / (double)width;
+    return fabs(mean - level) <= fmax(allowed, noise / sqrt((double)width));
+}
+
 /* A changepoint alone often falls on the foot of a ramp. Returns the first start from `from` on
- * whose opening is near the rest, or one past the latest start. */
-static size_t find_level_opening(const Series *series, size_t from, double tolerance, double errors)
+ * whose opening is near the rest, or one past the latest start. Noise that reaches further than the
+ * tolerance with a chance of `1 - confidence` widens it. */
+static size_t find_level_opening(const Series *series, size_t from, double tolerance,
+                                 double confidence)
 {
     size_t count = series->count, width = (size_t)fmax(OPENING_SHARE * (double)count, 1);
-    double error = noise_from(series, (from + count - 1) / 2) / sqrt((double)width);
+    size_t edge = MAX(width / 8, 1), calm = from + (count - from) / 3;
+    double noise = noise_from(series, calm) * student_quantile(confidence, (double)(count - calm));
     g_autofree double *sums = g_new0(double, count + 1); /* from each cost to the end */
     for (size_t i = count; i-- > from;)
         sums[i] = sums[i + 1] + series->costs[i];
     for (; from <= series->latest_start && from + width < count; from++) {
-        double opening = (sums[from] - sums[from + width]) / (double)width;
         double rest = sums[from + width] / (double)(count - from - width);
-        if (fabs(opening - rest) <= fmax(allowance(series, rest, tolerance), errors * error))
+        double allowed = allowance(series, rest, tolerance);
+        if (is_near(sums + from, width, rest, allowed, noise) &&
+            is_near(sums + from, edge, rest, allowed, noise))
             break;
     }
     return from;
@@ -182,30 +205,30 @@ static bool opens_with_outliers(const Series *series, const double *costs, size_
 
 Settling settle_find(const double *costs, size_t count, double resolution)
 {
-    const Settling unsteady = {VERDICT_UNSTEADY, count, NAN};
+    const Settling unsteady = {SETTLE_UNSTEADY, count, NAN};
     g_auto(Series) series = set_outliers_aside(costs, count, resolution);
     History history = compare_segments(&series);
     if (history.start > series.latest_start || drifts(&series))
         return unsteady;
 
     size_t start = history.start;
-    if (start > 0 || find_level_opening(&series, 0, SETTLE_TOLERANCE, 3.5) > 0)
-        start = find_level_opening(&series, start, OPENING_TOLERANCE, 1);
+    if (start > 0 || find_level_opening(&series, 0, SETTLE_TOLERANCE, SURE) > 0)
+        start = find_level_opening(&series, start, OPENING_TOLERANCE, LIKELY);
     if (start > series.latest_start)
-        start = find_level_opening(&series, series.latest_start, SETTLE_TOLERANCE, 3.5);
+        start = find_level_opening(&series, series.latest_start, SETTLE_TOLERANCE, SURE);
     if (start > series.latest_start)
         return unsteady;
 
     double level = level_of(&series, start, series.count).mean;
     if (start == 0 && !opens_with_outliers(&series, costs, count, level))
-        return (Settling){VERDICT_FLAT, 0, level};
+        return (Settling){SETTLE_FLAT, 0, level};
     size_t place = series.places[start];
     bool was_cheaper = history.start > 0 ? history.cheaper > MIN(history.dearer, count / 20)
                                          : stats_mean(costs, place) < level;
-    return (Settling){was_cheaper ? VERDICT_SLOWDOWN : VERDICT_WARMUP, place, level};
+    return (Settling){was_cheaper ? SETTLE_SLOWDOWN : SETTLE_WARMUP, place, level};
 }
 
-const char *verdict_name(Verdict verdict)
+const char *settle_verdict_name(SettleVerdict verdict)
 {
     static const char *const NAMES[] = {"flat", "warmup", "slowdown", "unsteady"};
     return NAMES[verdict];

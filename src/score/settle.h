@@ -7,10 +7,10 @@
 /* A verdict can be given on the first number of costs, but trusted only from the second. */
 enum { SETTLE_FEWEST_COSTS = 3, SETTLE_ENOUGH_COSTS = 5 };
 
-typedef enum { VERDICT_FLAT, VERDICT_WARMUP, VERDICT_SLOWDOWN, VERDICT_UNSTEADY } Verdict;
+typedef enum { SETTLE_FLAT, SETTLE_WARMUP, SETTLE_SLOWDOWN, SETTLE_UNSTEADY } SettleVerdict;
 
 typedef struct {
-    Verdict verdict;
+    SettleVerdict verdict;
     size_t start; /* of the level part: 0 if flat, and the number of costs if unsteady */
     double level; /* its mean without outliers; NaN if unsteady */
 } Settling;
@@ -20,4 +20,4 @@ typedef struct {
 Settling settle_find(const double *costs, size_t count, double resolution);
 
 /* "flat", "warmup", "slowdown" or "unsteady". */
-const char *verdict_name(Verdict verdict);
+const char *settle_verdict_name(SettleVerdict verdict);

@@ -10,7 +10,7 @@ static const double SHORTEST_LOAD_S = 1;
 
 static bool is_unsteady(const Score *score)
 {
-    return g_strcmp0(score->warmup, verdict_name(VERDICT_UNSTEADY)) == 0;
+    return g_strcmp0(score->warmup, settle_verdict_name(SETTLE_UNSTEADY)) == 0;
 }
 
 static void warn_unsettled(const Score *score, const ScoreInput *input, double end,
