@@ -1,0 +1,73 @@
+/* Definitions of JIT runtimes: the built-in ones and the user's. docs/runtimes.md has the format.
+ * Any pattern or text in a definition may be NULL. Patterns match bytes, not UTF-8. */
+#pragma once
+#include "base/json.h"
+#include "symbols/jit.h"
+
+typedef enum { TIER_INTERPRETED, TIER_BASELINE, TIER_OPTIMISED, TIER_COUNT } Tier;
+/* NULL-ended. */
+extern const char *const TIER_NAMES[TIER_COUNT + 1];
+
+/* What makes a runtime name its code. */
+typedef struct {
+    bool opt_in;                /* they change its speed, so it must be asked for by name */
+    const cJSON *prepend, *set; /* variable → text */
+    const char *argument;
+    GRegex *argument_after, *argument_unless;
+} RuntimeSwitches;
+
+/* A file that the switches cause. */
+typedef struct {
+    const char *pattern; /* of its name: "{pid}" and wildcards */
+    bool in_tmp;         /* else in the working directory */
+    GRegex *unless;      /* matches settings by which the user asked for it */
+    GRegex *unless_holds;
+} RuntimeLeftover;
+
+/* How to ask a running process for its names. The files are in its /tmp. */
+typedef struct {
+    const char *trigger, *socket;
+    const cJSON *request; /* a list of strings */
+    GRegex *unless;
+} RuntimeAttach;
+
+typedef struct {
+    GRegex *threads, *frames;
+} RuntimeWork;
+
+typedef struct {
+    const char *name;
+    bool jit; /* whether it makes a launch a JIT launch */
+    GRegex *program, *arguments, *files;
+    RuntimeSwitches switches;
+    GArray *leftovers; /* of RuntimeLeftover */
+    RuntimeAttach attach;
+    GArray *name_rules; /* of JitNameRule */
+    GRegex *helpers;    /* frames that count as part of the JIT code that called them */
+    RuntimeWork compile, gc;
+} Runtime;
+
+typedef struct {
+    GPtrArray *runtimes;             /* of Runtime: the last file's first, the built-in ones last */
+    GPtrArray *documents, *patterns; /* what they point into */
+} RuntimeSet;
+
+/* The built-in definitions. */
+RuntimeSet *runtime_set_new(void);
+void runtime_set_free(RuntimeSet *set);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RuntimeSet, runtime_set_free)
+
+/* Each adds definitions, which replace any of the same name. Errors name the file and the key. */
+bool runtime_set_add_file(RuntimeSet *set, const char *path, GError **error);
+bool runtime_set_add_text(RuntimeSet *set, const char *text, size_t length, const char *origin,
+                          GError **error);
+
+/* Ignores letter case. The error lists the names there are. */
+const Runtime *runtime_set_find(const RuntimeSet *set, const char *name, GError **error);
+
+/* False for a NULL pattern. */
+bool runtime_matches(const GRegex *pattern, const char *bytes);
+/* Replaces `*pattern`, which may be NULL, by one that also matches what `other` does. */
+void runtime_widen(GRegex **pattern, const GRegex *other);
+/* `text` with the pid in place of "{pid}". The caller frees it. */
+char *runtime_fill_pid(const char *text, pid_t pid);

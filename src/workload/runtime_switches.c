@@ -1,0 +1,100 @@
+#include "workload/runtime_switches.h"
+
+static const char ARGUMENTS[] = "arguments";
+
+/* The arguments after the program, each followed by a space. */
+static char *join_arguments(char *const *command)
+{
+    g_autofree char *joined = g_strjoinv(" ", (char **)command + 1);
+    return g_strconcat(joined, " ", NULL);
+}
+
+bool runtime_is_program(const Runtime *runtime, char *const *command)
+{
+    g_autofree char *name = g_path_get_basename(command[0]);
+    g_autofree char *arguments = join_arguments(command);
+    return runtime_matches(runtime->program, name) &&
+           (!runtime->arguments || runtime_matches(runtime->arguments, arguments));
+}
+
+static char *join_words(const char *first, const char *rest)
+{
+    return g_strjoin(" ", first, rest && *rest ? rest : NULL, NULL);
+}
+
+static void note(cJSON *added, const char *key, const char *words)
+{
+    g_autofree char *all = join_words(words, json_get_text(added, key));
+    json_set_text(added, key, all);
+}
+
+static bool add_argument(const Runtime *runtime, GStrv *command, cJSON *added)
+{
+    const RuntimeSwitches *switches = &runtime->switches;
+    if (!switches->argument || !runtime_is_program(runtime, *command) || !(*command)[1])
+        return false;
+    g_autofree char *arguments = join_arguments(*command);
+    if (runtime_matches(switches->argument_unless, arguments))
+        return false;
+    size_t count = g_strv_length(*command);
+    size_t at = runtime_matches(switches->argument_after, (*command)[1]) ? 2 : 1;
+    *command = g_renew(char *, *command, count + 2);
+    memmove(*command + at + 1, *command + at, (count + 1 - at) * sizeof(char *));
+    (*command)[at] = g_strdup(switches->argument);
+    note(added, ARGUMENTS, switches->argument);
+    return true;
+}
+
+bool runtime_add_switches(const Runtime *runtime, GStrv *command, GStrv *environment, cJSON *added)
+{
+    bool any = add_argument(runtime, command, added);
+    const cJSON *variable;
+    /* Ours go first, so that the user's have the last word. */
+    cJSON_ArrayForEach (variable, runtime->switches.prepend) {
+        g_autofree char *value =
+            join_words(variable->valuestring, g_environ_getenv(*environment, variable->string));
+        *environment = g_environ_setenv(*environment, variable->string, value, true);
+        note(added, variable->string, variable->valuestring);
+        any = true;
+    }
+    cJSON_ArrayForEach (variable, runtime->switches.set) {
+        if (g_environ_getenv(*environment, variable->string))
+            continue;
+        *environment =
+            g_environ_setenv(*environment, variable->string, variable->valuestring, true);
+        note(added, variable->string, variable->valuestring);
+        any = true;
+    }
+    return any;
+}
+
+void runtime_erase_switches(GString *settings, const cJSON *added)
+{
+    const cJSON *entry;
+    cJSON_ArrayForEach (entry, added) {
+        g_autofree char *assignment = g_strconcat(entry->string, "=", entry->valuestring, NULL);
+        /* A script may have put its own words in front of ours. A lone value, such as "1", is
+         * only ours where it follows its variable. */
+        if (!g_string_replace(settings, assignment, "", 1) && strlen(entry->valuestring) > 1)
+            g_string_replace(settings, entry->valuestring, "", 1);
+    }
+}
+
+static void spell_variables(const cJSON *variables, GString *text)
+{
+    const cJSON *variable;
+    cJSON_ArrayForEach (variable, variables) {
+        g_autofree char *value = g_shell_quote(variable->valuestring);
+        g_string_append_printf(text, " %s=%s", variable->string, value);
+    }
+}
+
+char *runtime_spell_switches(const Runtime *runtime)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    spell_variables(runtime->switches.prepend, text);
+    spell_variables(runtime->switches.set, text);
+    if (runtime->switches.argument)
+        g_string_append_printf(text, " %s", runtime->switches.argument);
+    return text->len ? g_strdup(text->str + 1) : NULL;
+}

@@ -1,0 +1,16 @@
+/* Adds a runtime's switches to a command and its environment, beside the user's own. */
+#pragma once
+#include "workload/runtime.h"
+
+/* Changes the two lists, and notes in `added` what it added: under each variable's name, and under
+ * "arguments" for the command. Says whether there was anything. */
+bool runtime_add_switches(const Runtime *runtime, GStrv *command, GStrv *environment, cJSON *added);
+
+/* Takes what was added out of `settings` again, which leaves what the user asked for. */
+void runtime_erase_switches(GString *settings, const cJSON *added);
+
+/* Whether the program, given by its base name or path, is the runtime. */
+bool runtime_is_program(const Runtime *runtime, char *const *command);
+
+/* The switches as the user would type them, or NULL if there are none. The caller frees it. */
+char *runtime_spell_switches(const Runtime *runtime);
