@@ -139,15 +139,24 @@ static History compare_segments(const Series *series)
     return history;
 }
 
-/* A steady drift has no changepoint that stands out. The last third must show it as well as the
- * last sixth, or one small step would pass for it. */
-static bool drifts(const Series *series)
+/* The sum of the squared distances of some costs from their mean. */
+static double scatter(const Series *series, size_t from, size_t to)
+{
+    return level_of(series, from, to).variance * ((double)(to - from) - 1);
+}
+
+/* A steady drift has no changepoint that stands out. So that one step does not pass for it, the
+ * last third must show it too, and be more like a line than like a step at `start`. */
+static bool drifts(const Series *series, size_t start)
 {
     size_t count = series->count, sixth = MAX(count / 6, 3), third = MAX(count / 3, 6);
     if (count < third)
         return false;
     Trend near = trend_fit(series->costs + count - sixth, sixth);
     Trend far = trend_fit(series->costs + count - third, third);
+    if (start > count - third &&
+        scatter(series, count - third, start) + scatter(series, start, count) < far.scatter)
+        return false;
     double move = fmin(fabs(near.slope), fabs(far.slope)) * (double)count / 6;
     return near.slope * far.slope > 0 && far.chance < 0.01 &&
            move > allowance(series, level_of(series, count - sixth, count).mean, SETTLE_TOLERANCE);
@@ -208,7 +217,7 @@ Settling settle_find(const double *costs, size_t count, double resolution)
     const Settling unsteady = {SETTLE_UNSTEADY, count, NAN};
     g_auto(Series) series = set_outliers_aside(costs, count, resolution);
     History history = compare_segments(&series);
-    if (history.start > series.latest_start || drifts(&series))
+    if (history.start > series.latest_start || drifts(&series, history.start))
         return unsteady;
 
     size_t start = history.start;

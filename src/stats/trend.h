@@ -4,6 +4,7 @@
 
 typedef struct {
     double slope;  /* per value */
+    double scatter; /* the sum of the squared distances from the line */
     double chance; /* that independent noise alone slopes as steeply in this direction */
 } Trend;
 
