@@ -1,5 +1,7 @@
 #include "workload/runtime_switches.h"
 
+#include <string.h>
+
 static const char ARGUMENTS[] = "arguments";
 
 /* The arguments after the program, each followed by a space. */
@@ -68,16 +70,29 @@ bool runtime_add_switches(const Runtime *runtime, GStrv *command, GStrv *environ
     return any;
 }
 
-void runtime_erase_switches(GString *settings, const cJSON *added)
+static void append_without(GString *settings, const char *text, const char *ours)
 {
-    const cJSON *entry;
-    cJSON_ArrayForEach (entry, added) {
-        g_autofree char *assignment = g_strconcat(entry->string, "=", entry->valuestring, NULL);
-        /* A script may have put its own words in front of ours. A lone value, such as "1", is
-         * only ours where it follows its variable. */
-        if (!g_string_replace(settings, assignment, "", 1) && strlen(entry->valuestring) > 1)
-            g_string_replace(settings, entry->valuestring, "", 1);
+    const char *at = ours ? strstr(text, ours) : NULL;
+    g_string_append_len(settings, text, at ? at - text : -1);
+    g_string_append_printf(settings, "%s \n", at ? at + strlen(ours) : "");
+}
+
+char *runtime_user_settings(char *const *command, char *const *environment, const cJSON *added)
+{
+    GString *settings = g_string_new(NULL);
+    g_autofree char *line = g_strjoinv(" ", (char **)command);
+    append_without(settings, line, json_get_text(added, ARGUMENTS));
+    for (; *environment; environment++) {
+        g_auto(GStrv) parts = g_strsplit(*environment, "=", 2);
+        if (!parts[0] || !parts[1])
+            continue;
+        const char *ours = json_get_text(added, parts[0]);
+        if (g_strcmp0(parts[1], ours) == 0)
+            continue;
+        g_string_append_printf(settings, "%s=", parts[0]);
+        append_without(settings, parts[1], ours);
     }
+    return g_string_free(settings, false);
 }
 
 static void spell_variables(const cJSON *variables, GString *text)

@@ -6,8 +6,9 @@
  * "arguments" for the command. Says whether there was anything. */
 bool runtime_add_switches(const Runtime *runtime, GStrv *command, GStrv *environment, cJSON *added);
 
-/* Takes what was added out of `settings` again, which leaves what the user asked for. */
-void runtime_erase_switches(GString *settings, const cJSON *added);
+/* What the user asked for: the command line and the variables, one a line, less what was `added`.
+ * The caller frees it. */
+char *runtime_user_settings(char *const *command, char *const *environment, const cJSON *added);
 
 /* Whether the program, given by its base name or path, is the runtime. */
 bool runtime_is_program(const Runtime *runtime, char *const *command);

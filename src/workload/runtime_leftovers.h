@@ -1,0 +1,19 @@
+/* Removes the files that simmer's switches made one process write, and no others. */
+#pragma once
+#include "workload/runtime.h"
+
+typedef struct Leftovers Leftovers;
+
+/* How the launch was started. It stands in for a process that has gone before it could be read. */
+typedef struct {
+    char *const *command, *const *environment;
+    const char *cwd;
+    const cJSON *added; /* as runtime_add_switches() noted it */
+    uint64_t origin_ns;
+} LeftoverContext;
+
+Leftovers *leftovers_new(const Runtime *runtime, pid_t pid, const LeftoverContext *context);
+/* Notes where the process is working now. Call it from time to time. */
+void leftovers_look(Leftovers *leftovers);
+/* Removes the files and frees `leftovers`. Call it once the process has gone. */
+void leftovers_remove(Leftovers *leftovers);

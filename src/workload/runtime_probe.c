@@ -1,0 +1,63 @@
+#include "workload/runtime_probe.h"
+
+#include <string.h>
+
+enum { MAX_OPEN_FILES = 64 };
+
+/* Splits a file of /proc/PID at each `separator`. */
+static GStrv read_pieces(pid_t pid, const char *name, char separator)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, name);
+    g_autofree char *text = NULL;
+    gsize size = 0;
+    g_autoptr(GStrvBuilder) pieces = g_strv_builder_new();
+    if (g_file_get_contents(path, &text, &size, NULL)) {
+        for (char *piece = text, *end; piece < text + size; piece = end + 1) {
+            end = strchrnul(piece, separator);
+            *end = '\0';
+            g_strv_builder_add(pieces, piece);
+        }
+    }
+    return g_strv_builder_end(pieces);
+}
+
+GStrv runtime_probe_command(pid_t pid)
+{
+    return read_pieces(pid, "cmdline", '\0');
+}
+
+GStrv runtime_probe_environment(pid_t pid)
+{
+    return read_pieces(pid, "environ", '\0');
+}
+
+GStrv runtime_probe_mapped_files(pid_t pid)
+{
+    g_auto(GStrv) lines = read_pieces(pid, "maps", '\n');
+    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+    for (char **line = lines; *line; line++) {
+        char *path = strchr(*line, '/');
+        if (!path || !g_strstr_len(*line, path - *line, "xp "))
+            continue;
+        /* As when the runtime was upgraded under a server that is still running. */
+        if (g_str_has_suffix(path, " (deleted)"))
+            *strrchr(path, ' ') = '\0';
+        g_strv_builder_add(paths, path);
+    }
+    return g_strv_builder_end(paths);
+}
+
+GStrv runtime_probe_open_files(pid_t pid)
+{
+    g_autofree char *folder = g_strdup_printf("/proc/%d/fd", pid);
+    g_autoptr(GDir) links = g_dir_open(folder, 0, NULL);
+    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+    const char *name;
+    for (int i = 0; links && i < MAX_OPEN_FILES && (name = g_dir_read_name(links)); i++) {
+        g_autofree char *link = g_build_filename(folder, name, NULL);
+        g_autofree char *path = g_file_read_link(link, NULL);
+        if (path && *path == '/')
+            g_strv_builder_add(paths, path);
+    }
+    return g_strv_builder_end(paths);
+}
