@@ -68,6 +68,15 @@ Text format_count(double count)
     return out;
 }
 
+Text format_time(const char *t_launch)
+{
+    Text out = {FORMAT_UNKNOWN};
+    if (t_launch)
+        g_strlcpy(out.text, t_launch, sizeof "2031-05-04T16:20");
+    g_strdelimit(out.text, "T", ' ');
+    return out;
+}
+
 char *format_shortened(const char *text, long most)
 {
     long length = g_utf8_strlen(text, -1);

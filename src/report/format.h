@@ -19,6 +19,8 @@ Text format_cost(double ms);
 Text format_cost_range(double low_ms, double high_ms);
 /* A whole number in groups of three digits: "1,234,567". */
 Text format_count(double count);
+/* A result's `t_launch`, to the minute: "2031-05-04 16:20". */
+Text format_time(const char *t_launch);
 
 /* Valid UTF-8 `text`, with its middle left out if it has over `most` characters. Free it. */
 char *format_shortened(const char *text, long most);

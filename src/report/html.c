@@ -2,7 +2,6 @@
 
 #include "report/format.h"
 
-#include <math.h>
 #include <stdbool.h>
 #include <string.h>
 
@@ -44,14 +43,6 @@ static void add_text(GString *out, const char *bytes, Escape *escape)
     escape(out, text);
 }
 
-static void add_number(GString *out, double value, int decimals)
-{
-    if (isfinite(value))
-        g_string_append_printf(out, "%.*f", decimals, value);
-    else
-        g_string_append(out, FORMAT_UNKNOWN);
-}
-
 static void fill(GString *out, Escape *escape, const char *template, va_list arguments)
 {
     for (const char *mark; (mark = strchr(template, '%')); template = mark + 2) {
@@ -67,7 +58,7 @@ static void fill(GString *out, Escape *escape, const char *template, va_list arg
             g_string_append(out, format_figure(va_arg(arguments, double)).text);
             break;
         case '.':
-            add_number(out, va_arg(arguments, double), g_ascii_digit_value(mark[2]));
+            g_string_append(out, format_fixed(va_arg(arguments, double), mark[2] - '0', "").text);
             mark += 2;
             break;
         case 'u':

@@ -5,18 +5,19 @@
 #include <math.h>
 #include <string.h>
 
-extern const char src_report_assets_report_css[];
+extern const char src_report_assets_report_css[], src_report_assets_report_js[],
+    src_report_assets_stacks_js[], src_report_assets_launch_js[], flame_view_js[], flame_flame_js[];
 
 GString *page_begin(const char *root, const char *title)
 {
-    GString *page = g_string_sized_new(1 << 16);
+    GString *page = g_string_sized_new(1 << 14);
     html_add(page,
              "<!DOCTYPE html>\n<html lang='en'>\n<head>\n<meta charset='utf-8'>\n"
              "<meta name='viewport' content='width=device-width, initial-scale=1'>\n"
              "<title>%s · simmer</title>\n<link rel='stylesheet' href='%sreport.css'>\n"
-             "</head>\n<body>\n<header><a href='%sindex.html'>simmer</a><h1>%s</h1></header>\n"
-             "<main>\n",
-             title, root, root, title);
+             "<script defer src='%sreport.js'></script>\n</head>\n<body>\n"
+             "<header><a href='%sindex.html'>simmer</a><h1>%s</h1></header>\n<main>\n",
+             title, root, root, root, title);
     return page;
 }
 
@@ -33,7 +34,9 @@ void page_begin_table(GString *page, const char *id, const char *const *headings
     html_add(page, "<div class='scroll'><table id='%s' class='sortable'>\n<thead><tr>", id);
     for (; *headings; headings++) {
         bool numbers = **headings == '>';
-        html_add(page, numbers ? "<th class='num'>%s</th>" : "<th>%s</th>", *headings + numbers);
+        if (**headings)
+            html_add(page, numbers ? "<th class='num'>%s</th>" : "<th>%s</th>",
+                     *headings + numbers);
     }
     html_add(page, "</tr></thead>\n<tbody>\n");
 }
@@ -43,12 +46,29 @@ void page_end_table(GString *page)
     html_add(page, "</tbody></table></div>\n");
 }
 
-void page_add_cell(GString *page, double value, const char *text)
+void page_add_table_section(GString *page, const char *id, const char *title,
+                            const char *const *headings, const GString *rows)
+{
+    if (!rows->len)
+        return;
+    html_add(page, "<section><h2>%s</h2>\n", title);
+    page_begin_table(page, id, headings);
+    g_string_append_len(page, rows->str, rows->len);
+    page_end_table(page);
+    html_add(page, "</section>\n");
+}
+
+void page_begin_cell(GString *page, double value)
 {
     if (isfinite(value))
         g_string_append_printf(page, "<td class='num' data-sort='%.7g'>", value);
     else
         html_add(page, "<td class='num muted'>");
+}
+
+void page_add_cell(GString *page, double value, const char *text)
+{
+    page_begin_cell(page, value);
     html_add(page, "%s</td>", text);
 }
 
@@ -77,5 +97,10 @@ bool page_write_file(const char *folder, const char *name, const char *text, GEr
 
 bool page_write_assets(const char *reports, GError **error)
 {
-    return page_write_file(reports, "report.css", src_report_assets_report_css, error);
+    g_autofree char *launch_script =
+        g_strjoin("\n", flame_view_js, flame_flame_js, src_report_assets_stacks_js,
+                  src_report_assets_launch_js, NULL);
+    return page_write_file(reports, "report.css", src_report_assets_report_css, error) &&
+           page_write_file(reports, "report.js", src_report_assets_report_js, error) &&
+           page_write_file(reports, "launch.js", launch_script, error);
 }

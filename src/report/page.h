@@ -14,6 +14,13 @@ void page_add_graph(GString *page, const char *path, const char *description);
  * A click on a heading sorts by the cells' data-sort numbers, or else by their text. */
 void page_begin_table(GString *page, const char *id, const char *const *headings);
 void page_end_table(GString *page);
+/* A heading that leaves its column out. */
+#define PAGE_NO_COLUMN ""
+/* A whole section that holds one table, unless it would have no `rows`. */
+void page_add_table_section(GString *page, const char *id, const char *title,
+                            const char *const *headings, const GString *rows);
+/* Opens a cell of numbers that sorts by `value`. */
+void page_begin_cell(GString *page, double value);
 /* A cell of numbers that shows `text` and sorts by `value`. */
 void page_add_cell(GString *page, double value, const char *text);
 

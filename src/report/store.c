@@ -1,6 +1,7 @@
 /* Adding to a report directory. store_read.c reads it. */
 #include "report/store.h"
 
+#include "report/files.h"
 #include "report/lock.h"
 
 #include <errno.h>
@@ -15,8 +16,7 @@ enum { FOLDER_NAME_BYTES = 80 };
 static bool is_reserved(const char *name)
 {
     static const char *const ENDINGS[] = {".html", ".md", ".json", ".jsonl", NULL};
-    static const char *const NAMES[] = {"compare",   "report.css", "report.js",
-                                        "launch.js", "flame.js",   NULL};
+    static const char *const NAMES[] = {"compare", "report.css", "report.js", "launch.js", NULL};
     g_autofree char *lower = g_ascii_strdown(name, -1);
     return g_strv_contains(NAMES, lower) || g_strv_contains(ENDINGS, strrchr(lower, '.') ?: "");
 }
@@ -80,30 +80,16 @@ static char *folder_path(const char *reports, const cJSON *result)
     return g_build_filename(reports, name, NULL);
 }
 
-/* Returns `path` if it is of that type and no link; else frees it. */
-static char *keep_if_type(char *path, mode_t type)
-{
-    struct stat status;
-    if (path && lstat(path, &status) == 0 && (status.st_mode & S_IFMT) == type)
-        return path;
-    g_free(path);
-    return NULL;
-}
-
 char *store_find_folder(const char *reports, const cJSON *result)
 {
-    return keep_if_type(folder_path(reports, result), S_IFDIR);
+    g_autofree char *path = folder_path(reports, result);
+    return path && files_is_folder(path) ? g_steal_pointer(&path) : NULL;
 }
 
 char *store_restore_folder(const char *reports, const cJSON *result)
 {
-    char *path = folder_path(reports, result);
-    return path && mkdir(path, 0777) == 0 ? path : keep_if_type(path, S_IFDIR);
-}
-
-char *store_find_file(const char *folder, const char *name)
-{
-    return keep_if_type(g_build_filename(folder, name, NULL), S_IFREG);
+    g_autofree char *path = folder_path(reports, result);
+    return path && mkdir(path, 0777) == 0 ? g_steal_pointer(&path) : NULL;
 }
 
 bool store_add(const char *reports, const cJSON *result, GError **error)

@@ -16,17 +16,17 @@ char *store_reserve_folder(const char *reports, const char *label, GError **erro
 /* The path of the folder of `result`. NULL unless its `dir` names a real folder, not a link,
  * directly in `reports`: stored results come from other machines, and are not trusted. */
 char *store_find_folder(const char *reports, const cJSON *result);
-/* The same, after creating the folder if it is gone. */
+/* Creates that folder and returns its path, or NULL if it is there already or cannot be. */
 char *store_restore_folder(const char *reports, const cJSON *result);
-
-/* The path of `name` in `folder`, or NULL unless that is a plain file, not a link. */
-char *store_find_file(const char *folder, const char *name);
 
 /* Writes the result.json of `result` in its folder, and appends its line to scoreboard.jsonl. */
 bool store_add(const char *reports, const cJSON *result, GError **error);
 
 /* Appends the line of `result`, which is all of it but `single_threads`: whole or not at all. */
 bool store_append(const char *path, const cJSON *result, GError **error);
+
+/* Whether `value` has the least that a result needs: a `wl` or a `label`. */
+bool store_is_result(const cJSON *value);
 
 /* The results in a report directory or a .jsonl file, as an array. A damaged line is a warning
  * that gives its number. */
@@ -48,3 +48,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(StoreReader, store_reader_free)
 cJSON *store_reader_next(StoreReader *reader, const char *const *without);
 /* All the others, as an array. */
 cJSON *store_reader_rest(StoreReader *reader, const char *const *without);
+/* How many lines were left out so far. */
+size_t store_reader_count_damaged(const StoreReader *reader);

@@ -68,6 +68,11 @@ static const char *skip_blanks(const char *at, const char *end)
     return at;
 }
 
+bool store_is_result(const cJSON *value)
+{
+    return json_get_text(value, "wl") || json_get_text(value, "label");
+}
+
 static cJSON *parse_line(StoreReader *reader, const char *line, size_t length,
                          const char *const *without)
 {
@@ -76,7 +81,7 @@ static cJSON *parse_line(StoreReader *reader, const char *line, size_t length,
         warnings_add(reader->warnings,
                      "%s has results from a later simmer, which may be misread. Upgrade simmer.",
                      reader->origin);
-    if (json_get_text(result, "wl") || json_get_text(result, "label"))
+    if (store_is_result(result))
         return g_steal_pointer(&result);
     if (++reader->damaged <= DAMAGED_LINES_NAMED)
         warnings_add(reader->warnings, "%s: line %zu was left out: %s. Mend or delete it.",
@@ -112,6 +117,11 @@ cJSON *store_reader_rest(StoreReader *reader, const char *const *without)
     for (cJSON *result; (result = store_reader_next(reader, without));)
         cJSON_AddItemToArray(results, result);
     return results;
+}
+
+size_t store_reader_count_damaged(const StoreReader *reader)
+{
+    return reader->damaged;
 }
 
 cJSON *store_read(const char *path, Warnings *warnings, GError **error)

@@ -1,0 +1,116 @@
+/* The table of JIT against native, with the columns of Makepad's scoreboard. */
+#include "report/index.h"
+
+#include "report/format.h"
+#include "report/html.h"
+#include "report/page.h"
+
+#include <math.h>
+
+static const char *const HEADINGS[] = {"Workload",
+                                       ">JIT / native",
+                                       ">Spread",
+                                       ">JIT / ship",
+                                       ">JIT",
+                                       ">Native",
+                                       ">First work, s",
+                                       ">Peak speed, s",
+                                       ">Compiler idle, s",
+                                       ">CPU to idle, s",
+                                       ">RSS, MiB",
+                                       "Status",
+                                       NULL};
+
+static bool is_jit(const Entry *entry)
+{
+    return g_strcmp0(entry->variant, "jit") == 0 ||
+           g_strcmp0(json_get_text(entry->result, "kind"), "jit") == 0;
+}
+
+static gint by_falling_ratio(gconstpointer a, gconstpointer b)
+{
+    const Row *left = *(Row *const *)a, *right = *(Row *const *)b;
+    double rise = row_ratio(right, right->base).value - row_ratio(left, left->base).value;
+    return (rise > 0) - (rise < 0);
+}
+
+GPtrArray *index_list_jit_rows(const Board *board)
+{
+    GPtrArray *rows = g_ptr_array_new();
+    for (unsigned i = 0; i < board->workloads->len; i++) {
+        const Workload *workload = board->workloads->pdata[i];
+        for (unsigned k = 0; k < workload->rows->len; k++) {
+            Row *row = workload->rows->pdata[k];
+            if (row->base && is_jit(row->first) && !is_jit(row->base->first))
+                g_ptr_array_add(rows, row);
+        }
+    }
+    g_ptr_array_sort(rows, by_falling_ratio);
+    return rows;
+}
+
+static void add_part(GString *page, double value, int decimals, const char *name)
+{
+    if (isfinite(value))
+        html_add(page, "<div><span class='muted'>%s</span> %s</div>", name,
+                 format_fixed(value, decimals, "").text);
+}
+
+/* A cell with the medians of `key` cold and warm, or else of all; then that of `native`. */
+static void add_by_mode(GString *page, const Row *row, const char *key, const Row *native)
+{
+    double cold = row_median(row, key, "cold"), warm = row_median(row, key, "warm");
+    double all = isnan(cold) && isnan(warm) ? row_median(row, key, NULL) : NAN;
+    page_begin_cell(page, fmax(all, fmax(cold, warm)));
+    add_part(page, cold, 2, "cold");
+    add_part(page, warm, 2, "warm");
+    add_part(page, all, 2, "JIT");
+    add_part(page, row_median(native, key, NULL), 2, "native");
+    html_add(page, "</td>");
+}
+
+static void add_row(GString *page, const Index *index, const Row *row)
+{
+    html_add(page, "<tr><td class='label'>");
+    index_add_link(page, index, row_typical(row), row->first->wl);
+    html_add(page, "<div class='muted'>%s / %s %s</div></td>", row->first->variant,
+             row->base->first->variant, index->board->has_archs ? row->first->arch : "");
+    index_add_ratio_cells(page, row_ratio(row, row->base));
+    Ratio to_ship = row_ratio(row, board_find_peer(index->board, row, "nship"));
+    page_begin_cell(page, to_ship.value);
+    html_add(page, "%s", format_fixed(to_ship.value, 3, "×").text);
+    if (isfinite(to_ship.low))
+        html_add(page, "<div class='muted'>%.3f – %.3f</div>", to_ship.low, to_ship.high);
+    html_add(page, "</td>");
+    index_add_cost_cell(page, row->cpu, row->first->unit);
+    index_add_cost_cell(page, row->base->cpu, row->first->unit);
+    add_by_mode(page, row, "first", row->base);
+    add_by_mode(page, row, "ttfp", NULL);
+    add_by_mode(page, row, "tti", NULL);
+    add_by_mode(page, row, "cpu_to_idle", NULL);
+    double rss = row_median(row, "rss", NULL), native_rss = row_median(row->base, "rss", NULL);
+    page_begin_cell(page, rss / native_rss);
+    add_part(page, rss, 0, "JIT");
+    add_part(page, native_rss, 0, "native");
+    add_part(page, rss / native_rss, 2, "ratio");
+    html_add(page, "</td><td>");
+    if (row->workload->checks_disagree)
+        html_add(page, "<span class='badge bad'>checksum</span>");
+    else if (row->workload->failed)
+        html_add(page, "<span class='badge bad'>%u failed</span>", row->workload->failed);
+    else
+        html_add(page, "<span class='badge good'>ok</span>");
+    html_add(page, "</td></tr>\n");
+}
+
+void index_add_jit(GString *page, const Index *index)
+{
+    g_autoptr(GPtrArray) rows = index_list_jit_rows(index->board);
+    g_autoptr(GString) working = g_string_new(NULL);
+    g_autoptr(GString) idle = g_string_new(NULL);
+    for (unsigned i = 0; i < rows->len; i++)
+        add_row(row_is_idle_app(rows->pdata[i]) ? idle : working, index, rows->pdata[i]);
+    page_add_table_section(page, "jit", "JIT against native", HEADINGS, working);
+    page_add_table_section(page, "jit-start", "JIT against native: apps left alone", HEADINGS,
+                           idle);
+}

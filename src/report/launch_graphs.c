@@ -1,0 +1,93 @@
+/* A launch's flamegraphs: as images, and as the data from which launch.js draws any span. */
+#include "report/launch_page.h"
+
+#include "flame/colour.h"
+#include "report/files.h"
+#include "report/html.h"
+#include "report/page.h"
+
+#include <string.h>
+
+static const struct {
+    const char *file, *description;
+} GRAPHS[] = {
+    {"settled.svg", "Settled CPU"}, {"warmup.svg", "Warm-up"}, {"whole.svg", "The whole launch"}};
+
+void launch_add_graph(GString *page, const char *folder, const char *file, const char *description)
+{
+    g_autofree char *path = files_find(folder, file);
+    if (path)
+        page_add_graph(page, file, description);
+}
+
+/* A page that was opened from a file cannot fetch, so it carries its data. */
+static void add_data(GString *page, const char *id, const char *json)
+{
+    html_add(page, "<script id='%s' type='application/json'>", id);
+    for (const char *bracket; (bracket = strchr(json, '<')); json = bracket + 1)
+        g_string_append(g_string_append_len(page, json, bracket - json), "\\u003c");
+    g_string_append(g_string_append(page, json), "</script>\n");
+}
+
+static void add_frame_styles(cJSON *facts, const cJSON *frames)
+{
+    cJSON *kinds = cJSON_AddArrayToObject(facts, "kinds");
+    for (FlameKind kind = 0; kind < FLAME_KINDS; kind++) {
+        cJSON *described = cJSON_CreateObject();
+        json_set_text(described, "title", flame_kind_title(kind));
+        json_set_text(described, "suffix", flame_kind_suffix(kind));
+        cJSON_AddItemToArray(kinds, described);
+    }
+    g_autoptr(GString) styles = g_string_new(NULL);
+    const cJSON *frame;
+    cJSON_ArrayForEach (frame, frames) {
+        const char *name = cJSON_GetStringValue(frame) ?: "";
+        size_t length;
+        FlameKind kind = flame_kind_of(name, &length);
+        g_autofree char *label = g_strndup(name, length);
+        g_string_append_printf(styles, "%u#%06x", kind, flame_colour(label, kind));
+    }
+    json_set_text(facts, "styles", styles->str);
+}
+
+/* What launch.js needs besides timeline.json: see its type Facts. */
+static void add_facts(GString *page, const cJSON *result, const cJSON *frames)
+{
+    static const char *const KEYS[] = {"unit", "settled_ops", "settled_spans", "profile"};
+    g_autoptr(cJSON) facts = cJSON_CreateObject();
+    for (size_t i = 0; i < G_N_ELEMENTS(KEYS); i++)
+        cJSON_AddItemReferenceToObject(facts, KEYS[i], json_get(result, KEYS[i]));
+    add_frame_styles(facts, frames);
+    g_autofree char *text = json_to_line(facts);
+    add_data(page, "facts", text);
+}
+
+static void add_explorer(GString *page, const cJSON *result, const StoredTimeline *timeline)
+{
+    html_add(page,
+             "<div class='explorable'><div class='controls'><span class='tabs'>"
+             "<button id='show-settled'>Settled</button><button id='show-warmup'>Warm-up</button>"
+             "<button id='show-whole'>Whole</button></span>\n"
+             "<label>from <input id='from' type='number' min='0' step='any'></label>"
+             "<label>to <input id='to' type='number' min='0' step='any'> s</label>\n"
+             "<button id='show-callers'>Callers</button></div>\n"
+             "<div class='scroll'><svg id='flame'></svg></div></div>\n");
+    add_data(page, "stacks", timeline->text);
+    add_facts(page, result, json_get(timeline->outline, "frames"));
+    html_add(page, "<script defer src='../launch.js'></script>\n");
+}
+
+void launch_add_graphs(GString *page, const cJSON *result, const StoredTimeline *timeline,
+                       const char *folder)
+{
+    g_autoptr(GString) images = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(GRAPHS); i++)
+        launch_add_graph(images, folder, GRAPHS[i].file, GRAPHS[i].description);
+    bool explorable = cJSON_GetArraySize(json_get(timeline->outline, "frames")) > 0;
+    if (!images->len && !explorable)
+        return;
+    html_add(page, "<section><h2>Flamegraph</h2>\n");
+    if (explorable)
+        add_explorer(page, result, timeline);
+    g_string_append_printf(page, "<div id='images'>\n%s</div></section>\n", images->str);
+}

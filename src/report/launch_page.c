@@ -1,0 +1,130 @@
+/* Writes a launch's page. */
+#include "report/launch_page.h"
+
+#include "report/files.h"
+#include "report/format.h"
+#include "report/html.h"
+#include "report/page.h"
+#include "report/report.h"
+#include "report/skim.h"
+#include "report/store.h"
+
+#include <math.h>
+#include <string.h>
+
+char *launch_scenario_page(const cJSON *result)
+{
+    const char *scenario = json_get_text(result, "scenario");
+    if (!scenario || !json_get_text(result, "role"))
+        return NULL;
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, scenario, -1);
+    return g_strdup_printf("scenario-%.12s.html", digest);
+}
+
+static void add_lead(GString *page, const cJSON *result)
+{
+    html_add(page, "<p class='lead'>");
+    const cJSON *word;
+    cJSON_ArrayForEach (word, json_get(result, "command")) {
+        const char *text = cJSON_GetStringValue(word) ?: "";
+        bool plain = g_regex_match_simple("^[\\w./:=,+@%-]+\\z", text, 0, 0);
+        g_autofree char *quoted = plain ? g_strdup(text) : g_shell_quote(text);
+        html_add(page, "<code>%s</code> ", quoted);
+    }
+    if (json_get_text(result, "host"))
+        html_add(page, "on %s · %s", json_get_text(result, "host"),
+                 format_time(json_get_text(result, "t_launch")).text);
+    g_autofree char *scenario = launch_scenario_page(result);
+    if (scenario)
+        html_add(page, " · <a href='../%p'>all roles of this scenario</a>", scenario);
+    html_add(page, "</p>\n");
+}
+
+void launch_add_failure(GString *page, const cJSON *result)
+{
+    if (!json_get_bool(result, "ok"))
+        html_add(
+            page,
+            "<div id='failure' class='notice bad'><b>This launch failed.</b><pre>%s</pre></div>\n",
+            json_get_text(result, "err") ?: "");
+}
+
+static void add_cost_tile(GString *page, const cJSON *result)
+{
+    double cpu = json_get_number(result, "cpu");
+    const cJSON *interval = json_get(result, "cpu_ci");
+    double low = cJSON_GetNumberValue(cJSON_GetArrayItem(interval, 0));
+    double high = cJSON_GetNumberValue(cJSON_GetArrayItem(interval, 1));
+    g_autofree char *name = g_strconcat("CPU per ", json_get_text(result, "unit") ?: "op", NULL);
+    g_autofree char *note = g_strconcat("95%: ", format_cost_range(low, high).text, NULL);
+    page_add_tile(page, name, format_cost(cpu).text,
+                  isnan(cpu)   ? "nothing settled"
+                  : isnan(low) ? "in the settled windows"
+                               : note);
+}
+
+void launch_add_tiles(GString *page, const cJSON *result)
+{
+    html_add(page, "<div class='tiles'>\n");
+    add_cost_tile(page, result);
+    if (json_get_bool(result, "settled"))
+        page_add_tile(page, "Settled from",
+                      format_fixed(json_get_number(result, "settled_from"), 2, " s").text,
+                      json_get_text(result, "warmup") ?: "");
+    page_add_tile(page, "CPU in all", format_fixed(json_get_number(result, "cpu_s"), 2, " s").text,
+                  format_fixed(json_get_number(result, "wall_s"), 2, " s of wall time").text);
+    page_add_tile(page, "RSS", format_fixed(json_get_number(result, "rss"), 1, " MiB").text,
+                  format_fixed(json_get_number(result, "rss_peak"), 1, " MiB at its peak").text);
+    html_add(page, "</div>\n");
+}
+
+void launch_add_warnings(GString *page, const cJSON *result)
+{
+    const cJSON *warning;
+    cJSON_ArrayForEach (warning, json_get(result, "warnings"))
+        html_add(page, "<p class='notice warn'>%s</p>\n", cJSON_GetStringValue(warning));
+}
+
+static void timeline_clear(StoredTimeline *timeline)
+{
+    g_clear_pointer(&timeline->text, g_free);
+    g_clear_pointer(&timeline->outline, cJSON_Delete);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(StoredTimeline, timeline_clear)
+
+static StoredTimeline timeline_read(const char *folder)
+{
+    StoredTimeline timeline = {0};
+    g_autofree char *path = files_find(folder, "timeline.json");
+    gsize length;
+    if (path && g_file_get_contents(path, &timeline.text, &length, NULL))
+        timeline.outline =
+            skim_json(timeline.text, length, (const char *[]){"stacks", "slices", NULL});
+    if (!timeline.outline)
+        timeline_clear(&timeline);
+    return timeline;
+}
+
+bool report_write_launch(const char *reports, const cJSON *result, GError **error)
+{
+    g_autofree char *folder = store_find_folder(reports, result);
+    if (!folder)
+        return error_set(error, "the launch's folder is no longer in %s", reports);
+    g_auto(StoredTimeline) timeline = timeline_read(folder);
+    g_autoptr(GString) page =
+        page_begin("../", json_get_text(result, "label") ?: json_get_text(result, "wl"));
+    add_lead(page, result);
+    launch_add_failure(page, result);
+    launch_add_tiles(page, result);
+    launch_add_warnings(page, result);
+    launch_add_timeline(page, result, &timeline);
+    launch_add_graphs(page, result, &timeline, folder);
+    launch_add_functions(page, result);
+    launch_add_compiling(page, result, folder);
+    launch_add_threads(page, result);
+    launch_add_latency(page, folder);
+    launch_add_log(page, folder);
+    launch_add_details(page, result);
+    launch_add_files(page, folder);
+    return page_write(page, folder, "index.html", error);
+}

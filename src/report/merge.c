@@ -1,0 +1,127 @@
+#include "report/merge.h"
+
+#include "report/files.h"
+#include "report/lock.h"
+#include "report/shards.h"
+#include "report/store.h"
+#include "report/stored.h"
+
+#include <fcntl.h>
+#include <string.h>
+
+/* Left out of what tells launches apart, as is `dir`, which a merge may change. */
+static const char *const BULK[] = {"series",    "windows",        "threads",
+                                   "functions", "single_threads", NULL};
+
+struct Merge {
+    char *reports;
+    LockedFile lock;
+    GHashTable *held; /* the identities of the launches in `reports` */
+    GHashTable *seen; /* those of the source being read */
+    unsigned added;
+};
+
+/* The same for a launch wherever it has been copied. Equal results in one place, such as two
+ * launches that failed to start in the same second, are told apart by their order. */
+static char *identify(const cJSON *result, GHashTable *seen)
+{
+    g_autoptr(cJSON) essence = cJSON_CreateObject();
+    cJSON *member;
+    cJSON_ArrayForEach (member, result) {
+        if (!g_strv_contains(BULK, member->string) && strcmp(member->string, "dir") != 0)
+            cJSON_AddItemReferenceToObject(essence, member->string, member);
+    }
+    g_autofree char *text = json_to_line(essence);
+    char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+    unsigned earlier = GPOINTER_TO_UINT(g_hash_table_lookup(seen, digest));
+    char *identity = g_strdup_printf("%s %u", digest, earlier);
+    g_hash_table_replace(seen, digest, GUINT_TO_POINTER(earlier + 1));
+    return identity;
+}
+
+static GHashTable *new_table(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+}
+
+Merge *merge_begin(const char *reports, GError **error)
+{
+    if (!store_create(reports, error))
+        return NULL;
+    g_autoptr(Merge) merge = g_new(Merge, 1);
+    *merge =
+        (Merge){g_strdup(reports), lock_open(reports, O_DIRECTORY, NULL), new_table(), new_table()};
+    g_autoptr(StoreReader) reader = store_reader_open(reports, NULL, error);
+    if (!reader)
+        return NULL;
+    for (cJSON *result; (result = store_reader_next(reader, BULK)); cJSON_Delete(result))
+        g_hash_table_add(merge->held, identify(result, merge->seen));
+    return g_steal_pointer(&merge);
+}
+
+void merge_end(Merge *merge)
+{
+    if (merge->lock >= 0)
+        lock_close(merge->lock);
+    g_hash_table_unref(merge->held);
+    g_hash_table_unref(merge->seen);
+    g_free(merge->reports);
+    g_free(merge);
+}
+
+static bool copy_file(const char *from, const char *to, const char *name, GError **error)
+{
+    g_autofree char *source = g_build_filename(from, name, NULL);
+    g_autofree char *target = g_build_filename(to, name, NULL);
+    g_autofree char *parent = g_path_get_dirname(target);
+    if (g_mkdir_with_parents(parent, 0777) != 0)
+        return error_set_errno(error, "cannot create %s", parent);
+    g_autoptr(GMappedFile) file = g_mapped_file_new(source, false, error);
+    return file && g_file_set_contents(target, g_mapped_file_get_contents(file) ?: "",
+                                       g_mapped_file_get_length(file), error);
+}
+
+/* result.json is left to store_add(), so that a folder has one only once it is complete. */
+static bool copy_folder(const char *from, const char *to, GError **error)
+{
+    g_autoptr(GPtrArray) names = files_list_below(from);
+    for (unsigned i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
+        bool remade = strcmp(name, STORE_RESULT) == 0 || strcmp(name, "index.html") == 0;
+        if (!remade && !copy_file(from, to, name, error))
+            return false;
+    }
+    return true;
+}
+
+static bool merge_launch(const StoredLaunch *launch, void *context, GError **error)
+{
+    Merge *merge = context;
+    cJSON *result = launch->result;
+    if (!g_hash_table_add(merge->held, identify(result, merge->seen)))
+        return true;
+    const char *wish = json_get_text(result, "dir") ?: json_get_text(result, "label") ?: json_get_text(result, "wl");
+    g_autofree char *name = store_reserve_folder(merge->reports, wish, error);
+    if (!name)
+        return false;
+    json_set_text(result, "dir", name);
+    g_autofree char *folder = g_build_filename(merge->reports, name, NULL);
+    if (launch->folder && !copy_folder(launch->folder, folder, error))
+        return false;
+    if (!store_add(merge->reports, result, error))
+        return false;
+    merge->added++;
+    return true;
+}
+
+bool merge_add(Merge *merge, const char *source, Warnings *warnings, GError **error)
+{
+    g_hash_table_remove_all(merge->seen);
+    return stored_visit_all(source, merge_launch, merge, warnings, error) &&
+           shards_merge(merge->reports, source, error);
+}
+
+unsigned merge_count_added(const Merge *merge)
+{
+    return merge->added;
+}

@@ -1,0 +1,98 @@
+/* A page for each run of a scenario, with its roles side by side. */
+#include "report/index.h"
+
+#include "report/format.h"
+#include "report/html.h"
+#include "report/launch_page.h"
+#include "report/page.h"
+
+#include <string.h>
+
+static const char *role_of(const Entry *entry)
+{
+    return json_get_text(entry->result, "role") ?: entry->label;
+}
+
+/* The scenario's label, from a role's wl of LABEL:ROLE, with its variant and round. */
+static char *title_of(const Entry *entry)
+{
+    GString *title = g_string_new(entry->wl);
+    g_autofree char *suffix = g_strconcat(":", role_of(entry), NULL);
+    if (g_str_has_suffix(title->str, suffix))
+        g_string_truncate(title, title->len - strlen(suffix));
+    if (json_get_text(entry->result, "variant"))
+        g_string_append_printf(title, ", %s", entry->variant);
+    if (json_get_text(entry->result, "run"))
+        g_string_append_printf(title, ", round %s", json_get_text(entry->result, "run"));
+    return g_string_free(title, false);
+}
+
+static void add_role(GString *page, const Index *index, const Entry *entry)
+{
+    html_add(page, "<section class='role'><h2>");
+    index_add_link(page, index, entry, role_of(entry));
+    html_add(page, " <span class='muted'>on %s</span></h2>\n",
+             json_get_text(entry->result, "host"));
+    launch_add_failure(page, entry->result);
+    launch_add_tiles(page, entry->result);
+    const char *graph = index_links(index, entry)->graph;
+    if (graph)
+        page_add_graph(page, graph,
+                       g_str_has_suffix(graph, "settled.svg") ? "Settled CPU" : "The whole launch");
+    else
+        html_add(page, "<p class='muted'>This role has no flamegraph.</p>\n");
+    launch_add_warnings(page, entry->result);
+    html_add(page, "</section>\n");
+}
+
+static bool add_scenario(GString *rows, const Index *index, const GPtrArray *roles, GError **error)
+{
+    const Entry *first = roles->pdata[0];
+    g_autofree char *name = launch_scenario_page(first->result);
+    g_autofree char *title = title_of(first);
+    g_autoptr(GString) page = page_begin("", title);
+    html_add(page,
+             "<p class='lead'>%u roles, measured together over one settled span · %s</p>\n"
+             "<div class='roles'>\n",
+             roles->len, format_time(json_get_text(first->result, "t_launch")).text);
+    html_add(rows, "<tr><td class='label'><a href='%p'>%s</a></td><td>", name, title);
+    for (unsigned i = 0; i < roles->len; i++) {
+        const Entry *role = roles->pdata[i];
+        add_role(page, index, role);
+        html_add(rows, "<div>%s <span class='muted'>on %s</span> ", role_of(role),
+                 json_get_text(role->result, "host"));
+        if (role->outcome == OUTCOME_MEASURED)
+            html_add(rows, "<b>%s</b>/%s</div>", format_cost(role->cpu).text, role->unit);
+        else
+            html_add(rows, "%s</div>", role->outcome == OUTCOME_UNSETTLED ? "unsettled" : "failed");
+    }
+    html_add(rows, "</td></tr>\n");
+    html_add(page, "</div>\n");
+    return page_write(page, index->reports, name, error);
+}
+
+bool index_add_scenarios(GString *page, const Index *index, GError **error)
+{
+    const Board *board = index->board;
+    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) scenarios =
+        g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    for (Entry *entry = board->entries; entry < board->entries + board->entry_count; entry++) {
+        const char *name = json_get_text(entry->result, "scenario");
+        if (!name || !json_get_text(entry->result, "role"))
+            continue;
+        if (!g_hash_table_contains(by_name, name)) {
+            g_ptr_array_add(scenarios, g_ptr_array_new());
+            g_hash_table_insert(by_name, (gpointer)name, scenarios->pdata[scenarios->len - 1]);
+        }
+        g_ptr_array_add(g_hash_table_lookup(by_name, name), entry);
+    }
+    g_autoptr(GString) rows = g_string_new(NULL);
+    for (unsigned i = 0; i < scenarios->len; i++) {
+        if (!add_scenario(rows, index, scenarios->pdata[i], error))
+            return false;
+    }
+    page_add_table_section(page, "scenarios", "Scenarios",
+                           (const char *[]){"Scenario", "Roles", NULL}, rows);
+    return true;
+}

@@ -1,0 +1,208 @@
+/* summary.md. It has no links, which would not work in a job summary or a comment. */
+#include "report/index.h"
+
+#include "report/files.h"
+#include "report/format.h"
+#include "report/html.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Each part stops growing at its size in bytes. With a last row each, they come to under 65,536. */
+enum {
+    COMPARISON_BYTES = 20000,
+    NOTICES_BYTES = 1500,
+    FAILURES_BYTES = 5000,
+    CHECKSUMS_BYTES = 1000,
+    MEANS_BYTES = 1500,
+    WORKLOADS_BYTES = 16000,
+    JIT_BYTES = 5000,
+};
+enum { NAME_CHARACTERS = 80, SENTENCE_CHARACTERS = 200, UNIT_CHARACTERS = 20 };
+
+/* Rows up to a size, and a count of those that did not fit. */
+typedef struct {
+    GString *out;
+    size_t end;
+    unsigned left_out;
+} Part;
+
+static Part part_begin(GString *out, size_t bytes, const char *heading)
+{
+    g_string_append(out, heading);
+    return (Part){out, out->len + bytes};
+}
+
+static bool part_has_room(Part *part)
+{
+    part->left_out += part->out->len >= part->end;
+    return part->out->len < part->end;
+}
+
+static void part_end(const Part *part)
+{
+    if (part->left_out)
+        markdown_add(part->out, "\n%u more are in index.html.\n", part->left_out);
+}
+
+/* Appends the first line of `text`, shortened, where `template` has its one %s. */
+static void add_short(GString *out, const char *template, const char *text, long most)
+{
+    g_autofree char *line = g_strndup(text, strcspn(text, "\n"));
+    g_autofree char *shortened = format_shortened(line, most);
+    markdown_add(out, template, shortened);
+}
+
+static void add_comparison(GString *out, const Index *index)
+{
+    g_autofree char *folder = g_build_filename(index->reports, "compare", NULL);
+    g_autofree char *path = index->comparison ? files_find(folder, "summary.md") : NULL;
+    g_autofree char *text = NULL;
+    if (!path || !g_file_get_contents(path, &text, NULL, NULL))
+        return;
+    g_auto(GStrv) lines = g_strsplit(g_strchomp(text), "\n", -1);
+    for (char **line = lines; *line && out->len + strlen(*line) < COMPARISON_BYTES; line++)
+        g_string_append_printf(out, "%s\n", *line);
+    if (index_launches_since_comparison(index))
+        markdown_add(out, "\nLaunches stored since this comparison was made: %u.\n",
+                     index_launches_since_comparison(index));
+    g_string_append_c(out, '\n');
+}
+
+static void add_notices(GString *out, const Warnings *notices)
+{
+    Part part = part_begin(out, NOTICES_BYTES, "");
+    for (unsigned i = 0; i < notices->len; i++) {
+        if (part_has_room(&part))
+            markdown_add(out, "\n> **Warning:** %s\n", (char *)notices->pdata[i]);
+    }
+    part_end(&part);
+}
+
+static void add_failures(GString *out, const Board *board)
+{
+    if (!board->failed)
+        return;
+    markdown_add(out, "\n### %u launch%s failed\n", board->failed, board->failed > 1 ? "es" : "");
+    Part part = part_begin(out, FAILURES_BYTES, "\n| Launch | Cause |\n|---|---|\n");
+    for (const Entry *entry = board->entries; entry < board->entries + board->entry_count;
+         entry++) {
+        if (entry->outcome != OUTCOME_FAILED || !part_has_room(&part))
+            continue;
+        add_short(out, "| %s ", entry->label, NAME_CHARACTERS);
+        add_short(out, "| %s |\n", json_get_text(entry->result, "err") ?: "", SENTENCE_CHARACTERS);
+    }
+    part_end(&part);
+}
+
+static void add_checksums(GString *out, const Board *board)
+{
+    Part part = part_begin(out, CHECKSUMS_BYTES, "");
+    for (unsigned i = 0; i < board->workloads->len; i++) {
+        const Workload *workload = board->workloads->pdata[i];
+        if (workload->checks_disagree && part_has_room(&part))
+            add_short(out, "\n> **Checksums disagree:** %s\n", workload->name, NAME_CHARACTERS);
+    }
+    part_end(&part);
+}
+
+static void add_means(GString *out, const Board *board)
+{
+    Part part = part_begin(out, MEANS_BYTES, board->means->len ? "\n" : "");
+    for (unsigned i = 0; i < board->means->len; i++) {
+        const Mean *mean = board->means->pdata[i];
+        if (!part_has_room(&part))
+            continue;
+        add_short(out, "- Geometric mean of %s", mean->variant, UNIT_CHARACTERS);
+        add_short(out, " / %s", mean->base, UNIT_CHARACTERS);
+        add_short(out, board->has_archs ? " on %s" : "", mean->arch, UNIT_CHARACTERS);
+        markdown_add(out, ": **%.3f×**, with %u of %u workloads at most %.2f×\n",
+                     mean->geometric_mean, mean->within, mean->workloads, BOARD_WITHIN);
+    }
+    part_end(&part);
+}
+
+static void add_row_name(GString *out, const Board *board, const Row *row)
+{
+    add_short(out, "| %s ", row->first->wl, NAME_CHARACTERS);
+    add_short(out, board->has_archs ? "(%s) " : "", row->first->arch, UNIT_CHARACTERS);
+    add_short(out, "| %s ", row->first->variant, UNIT_CHARACTERS);
+}
+
+static void add_row(GString *out, const Board *board, const Row *row)
+{
+    add_row_name(out, board, row);
+    markdown_add(out, "| %s", format_cost(row->cpu).text);
+    add_short(out, row->measured->len ? "/%s" : "", row->first->unit, UNIT_CHARACTERS);
+    markdown_add(out, " | %s | %s | %u", format_cost_range(row->low, row->high).text,
+                 row->base ? format_fixed(row_ratio(row, row->base).value, 3, "×").text : "",
+                 row->measured->len);
+    markdown_add(out, row->failed ? ", **%u failed**" : "", row->failed);
+    markdown_add(out, row->unsettled ? ", %u unsettled" : "", row->unsettled);
+    markdown_add(out, "%s |\n", row->workload->noisy ? ", noisy" : "");
+}
+
+static void add_workloads(GString *out, const Board *board)
+{
+    Part part =
+        part_begin(out, WORKLOADS_BYTES,
+                   "\n| Workload | Variant | CPU cost | Spread | Ratio to base | Launches |\n"
+                   "|---|---|--:|--:|--:|--:|\n");
+    for (unsigned i = 0; i < board->workloads->len; i++) {
+        const Workload *workload = board->workloads->pdata[i];
+        for (unsigned k = 0; k < workload->rows->len; k++) {
+            if (part_has_room(&part))
+                add_row(out, board, workload->rows->pdata[k]);
+        }
+    }
+    part_end(&part);
+}
+
+static void add_by_mode(GString *out, const Row *row, const char *key)
+{
+    double cold = row_median(row, key, "cold"), warm = row_median(row, key, "warm");
+    if (isnan(cold) && isnan(warm))
+        markdown_add(out, "| %.2f ", row_median(row, key, NULL));
+    else
+        markdown_add(out, "| %.2f / %.2f ", cold, warm);
+}
+
+static void add_jit(GString *out, const Board *board)
+{
+    g_autoptr(GPtrArray) rows = index_list_jit_rows(board);
+    if (!rows->len)
+        return;
+    Part part = part_begin(out, JIT_BYTES,
+                           "\n### JIT against native\n\nTimes are seconds, cold / warm.\n\n"
+                           "| Workload | Variant | JIT / native | JIT / ship | First work "
+                           "| Peak speed | Compiler idle | CPU to idle | RSS ratio |\n"
+                           "|---|---|--:|--:|--:|--:|--:|--:|--:|\n");
+    for (unsigned i = 0; i < rows->len; i++) {
+        const Row *row = rows->pdata[i];
+        if (!part_has_room(&part))
+            continue;
+        add_row_name(out, board, row);
+        markdown_add(out, "| %.3f | %.3f ", row_ratio(row, row->base).value,
+                     row_ratio(row, board_find_peer(board, row, "nship")).value);
+        add_by_mode(out, row, "first");
+        add_by_mode(out, row, "ttfp");
+        add_by_mode(out, row, "tti");
+        add_by_mode(out, row, "cpu_to_idle");
+        markdown_add(out, "| %.2f |\n",
+                     row_median(row, "rss", NULL) / row_median(row->base, "rss", NULL));
+    }
+    part_end(&part);
+}
+
+void index_summarise(GString *out, const Index *index)
+{
+    add_comparison(out, index);
+    g_autofree char *description = index_describe(index->board);
+    add_short(out, "## simmer scoreboard\n\n%s\n", description, SENTENCE_CHARACTERS);
+    add_notices(out, index->notices);
+    add_failures(out, index->board);
+    add_checksums(out, index->board);
+    add_means(out, index->board);
+    add_workloads(out, index->board);
+    add_jit(out, index->board);
+}
