@@ -46,6 +46,12 @@ bool module_is_elf(const Module *module);
  * The first call for an offset takes microseconds, and later ones a hash lookup. */
 const UnwindRule *module_unwind_rule(Module *module, uint64_t offset);
 
+/* The file's bytes from `offset` on, or NULL. For code that no table covers. */
+const uint8_t *module_code(Module *module, uint64_t offset, size_t *size);
+
+/* Where the function at `offset` ends, by its unwind table; or 0. */
+uint64_t module_function_end(Module *module, uint64_t offset);
+
 /* Whether `offset` is in the code at the file's entry point, which may have no unwind table. */
 bool module_is_entry(Module *module, uint64_t offset);
 

@@ -1,5 +1,6 @@
 /* How to find a caller's registers, for any architecture. Registers go by their DWARF numbers.
- * The CFA (canonical frame address) is the caller's stack pointer, unless `saved` says otherwise. */
+ * The CFA (canonical frame address) is the caller's stack pointer, unless `saved` says otherwise.
+ */
 #pragma once
 #include <stdbool.h>
 #include <stddef.h>
@@ -27,7 +28,8 @@ typedef struct {
 typedef struct {
     bool outermost;    /* there is no caller, and the other fields mean nothing */
     bool signal_frame; /* the caller was interrupted: its address is exact, not a return address */
-    UnwindValue cfa;   /* never UNWIND_FROM_CFA */
+    bool keeps_frame_pointer; /* known to, so the kernel's chain is good from here; Go only */
+    UnwindValue cfa;          /* never UNWIND_FROM_CFA */
     UnwindValue return_address;
     size_t saved_count;
     UnwindValue saved[]; /* the registers not listed keep their values */

@@ -1,0 +1,25 @@
+/* A file's DWARF, opened so that only the units that are asked for are ever read. */
+#pragma once
+#include "symbols/elf_file.h"
+
+#include <elfutils/libdw.h>
+
+typedef struct DebugInfo DebugInfo;
+
+/* `shared` is the file that dwz split from it, or NULL. Both must outlive the result. NULL if
+ * there is no DWARF that can be read. */
+DebugInfo *debug_info_open(const ElfFile *file, const ElfFile *shared);
+void debug_info_free(DebugInfo *info);
+
+/* The compilation unit that holds the code at `address`. */
+bool debug_info_unit(DebugInfo *info, uint64_t address, Dwarf_Die *unit);
+
+/* The entry that an attribute of `die` refers to. Use this, and none of libdw's functions that
+ * follow references by themselves: the entry may be in a part that is still compressed. */
+bool debug_info_follow(DebugInfo *info, Dwarf_Die *die, unsigned attribute, Dwarf_Die *target);
+
+/* Adds the addresses of an entry's code to `ranges` (see ranges.h). */
+void debug_info_add_ranges(Dwarf_Die *die, GArray *ranges, uint64_t value);
+
+/* The name of a split DWARF file (.dwo) that was needed and not found, or NULL. */
+const char *debug_info_missing_part(const DebugInfo *info);

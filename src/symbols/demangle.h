@@ -1,0 +1,9 @@
+/* Turns a linker's symbol into the name of a frame. Both results are freed with g_free. */
+#pragma once
+
+/* A C++ or Rust name, whole but for its trailing argument list. NULL if `symbol` is not mangled. */
+char *demangle(const char *symbol);
+
+/* Any symbol's function: demangled, and without a symbol version or the suffix of a compiler's
+ * clone (.cold, .isra.0, .llvm.123), so that all parts of a function share one name. */
+char *symbol_function_name(const char *symbol);

@@ -1,0 +1,166 @@
+#include "symbols/die_name.h"
+
+#include "symbols/demangle.h"
+
+#include <dwarf.h>
+
+enum { LONGEST_CHAIN = 16, DEEPEST_NESTING = 64 }; /* against loops in corrupt files */
+
+struct DieNames {
+    DebugInfo *info;
+    GHashTable *names;    /* by the address of the entry that declares the function */
+    GHashTable *children; /* an entry's address, to a GArray of Dwarf_Die */
+    int nesting;
+};
+
+DieNames *die_names_new(DebugInfo *info)
+{
+    DieNames *names = g_new0(DieNames, 1);
+    names->info = info;
+    names->names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    names->children = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    return names;
+}
+
+void die_names_free(DieNames *names)
+{
+    g_hash_table_unref(names->names);
+    g_hash_table_unref(names->children);
+    g_free(names);
+}
+
+static const char *text_of(Dwarf_Die *die, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    return dwarf_formstring(dwarf_attr(die, name, &attribute));
+}
+
+static Dwarf_Word number_of(Dwarf_Die *die, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word number;
+    return dwarf_formudata(dwarf_attr(die, name, &attribute), &number) == 0 ? number : 0;
+}
+
+/* What an entry says of itself, with what it leaves to its origin and its declaration. */
+typedef struct {
+    Dwarf_Die declaration;
+    const char *name, *symbol;
+} Identity;
+
+static Identity identify(DieNames *names, Dwarf_Die *die)
+{
+    Identity identity = {*die};
+    Dwarf_Die *at = &identity.declaration, next;
+    for (int step = 0; step < LONGEST_CHAIN; step++, *at = next) {
+        identity.name = identity.name ?: text_of(at, DW_AT_name);
+        identity.symbol = identity.symbol ?: text_of(at, DW_AT_linkage_name);
+        identity.symbol = identity.symbol ?: text_of(at, DW_AT_MIPS_linkage_name);
+        if (!debug_info_follow(names->info, at, DW_AT_abstract_origin, &next) &&
+            !debug_info_follow(names->info, at, DW_AT_specification, &next) &&
+            !debug_info_follow(names->info, at, DW_AT_signature, &next))
+            break;
+    }
+    return identity;
+}
+
+/* The child of `parent` that is `die` or holds it. DWARF has no links upward. */
+static bool child_toward(DieNames *names, Dwarf_Die *parent, const Dwarf_Die *die, Dwarf_Die *child)
+{
+    GArray *children = g_hash_table_lookup(names->children, parent->addr);
+    if (!children) {
+        children = g_array_new(FALSE, FALSE, sizeof(Dwarf_Die));
+        for (int end = dwarf_child(parent, child); !end; end = dwarf_siblingof(child, child))
+            g_array_append_val(children, *child);
+        g_hash_table_insert(names->children, parent->addr, children);
+    }
+    for (size_t i = children->len; i-- > 0;) {
+        *child = g_array_index(children, Dwarf_Die, i);
+        if (child->addr <= die->addr)
+            return true;
+    }
+    return false;
+}
+
+static void append_type(DieNames *names, Dwarf_Die *type, GString *prefix)
+{
+    const char *name = identify(names, type).name;
+    if (name && name[0] != '<')
+        g_string_append_printf(prefix, "%s::", name);
+    else
+        g_string_append(prefix, "{unnamed type}::");
+}
+
+static void append_scope(DieNames *names, Dwarf_Die *scope, GString *prefix)
+{
+    switch (dwarf_tag(scope)) {
+    case DW_TAG_namespace:
+        g_string_append_printf(prefix,
+                               "%s::", text_of(scope, DW_AT_name) ?: "(anonymous namespace)");
+        break;
+    case DW_TAG_class_type:
+    case DW_TAG_structure_type:
+    case DW_TAG_union_type:
+        append_type(names, scope, prefix);
+        break;
+    case DW_TAG_subprogram:
+        g_string_printf(prefix, "%s::", die_names_function(names, scope) ?: "");
+        break;
+    default:
+        break;
+    }
+}
+
+/* A lambda's type has no name and, in DWARF, no number. Where it was written tells it apart. */
+static void mark_lambda(Dwarf_Die *type, Dwarf_Die *call_operator, GString *prefix)
+{
+    if (!g_str_has_suffix(prefix->str, "{unnamed type}::"))
+        return;
+    Dwarf_Die *placed = dwarf_hasattr(type, DW_AT_decl_line) ? type : call_operator;
+    g_string_truncate(prefix, prefix->len - strlen("{unnamed type}::"));
+    g_string_append_printf(prefix,
+                           "{lambda at %u:%u}::", (unsigned)number_of(placed, DW_AT_decl_line),
+                           (unsigned)number_of(placed, DW_AT_decl_column));
+}
+
+static bool has_scopes(Dwarf_Die *unit)
+{
+    Dwarf_Word language = number_of(unit, DW_AT_language);
+    return language != DW_LANG_C89 && language != DW_LANG_C && language != DW_LANG_C99 &&
+           language != DW_LANG_C11;
+}
+
+/* gcc gives no symbol to a function that is local to its file, such as a lambda. */
+static char *qualify(DieNames *names, Identity *identity)
+{
+    GString *text = g_string_new(NULL);
+    Dwarf_Die scope, child, *declaration = &identity->declaration;
+    if (dwarf_diecu(declaration, &scope, NULL, NULL) && has_scopes(&scope)) {
+        for (int depth = 0; depth < DEEPEST_NESTING; depth++, scope = child) {
+            if (!child_toward(names, &scope, declaration, &child) ||
+                child.addr == declaration->addr)
+                break;
+            append_scope(names, &child, text);
+        }
+        if (g_str_has_prefix(identity->name, "operator()"))
+            mark_lambda(&scope, declaration, text);
+    }
+    return g_string_free(g_string_append(text, identity->name), FALSE);
+}
+
+const char *die_names_function(DieNames *names, Dwarf_Die *function)
+{
+    Identity identity = identify(names, function);
+    char *name = g_hash_table_lookup(names->names, identity.declaration.addr);
+    if (name || names->nesting == LONGEST_CHAIN)
+        return name;
+    /* A C function's symbol is only an alias, such as __GI_raise. */
+    name = identity.symbol ? demangle(identity.symbol) : NULL;
+    if (!name && identity.name) {
+        names->nesting++;
+        name = qualify(names, &identity);
+        names->nesting--;
+    }
+    g_hash_table_insert(names->names, identity.declaration.addr, name);
+    return name;
+}
