@@ -55,17 +55,17 @@ static void workload_free(gpointer workload)
 
 static Row *find_row(const Board *board, char *key)
 {
-    Row *row = g_hash_table_lookup(board->rows, key);
+    Row *row = g_hash_table_lookup(board->rows_by_key, key);
     g_free(key);
     return row;
 }
 
 static void index_row(Board *board, char *key, Row *row)
 {
-    if (g_hash_table_contains(board->rows, key))
+    if (g_hash_table_contains(board->rows_by_key, key))
         g_free(key);
     else
-        g_hash_table_insert(board->rows, key, row);
+        g_hash_table_insert(board->rows_by_key, key, row);
 }
 
 /* A launch without a cost may lack its unit too, so it joins any row of its variant. */
@@ -233,8 +233,9 @@ Board *board_new(const cJSON *results)
     Board *board = g_new0(Board, 1);
     board->entries = g_new(Entry, cJSON_GetArraySize(results) + 1);
     board->workloads = g_ptr_array_new_with_free_func(workload_free);
+    board->rows = g_ptr_array_new();
     board->means = g_ptr_array_new_with_free_func(g_free);
-    board->rows = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    board->rows_by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     const cJSON *result;
     const char *arch = "";
     cJSON_ArrayForEach (result, results) {
@@ -254,13 +255,16 @@ Board *board_new(const cJSON *results)
         compare_variants(board, means, workload);
     }
     g_ptr_array_sort(board->workloads, trouble_first);
+    for (unsigned i = 0; i < board->workloads->len; i++)
+        g_ptr_array_extend(board->rows, ((Workload *)board->workloads->pdata[i])->rows, NULL, NULL);
     return board;
 }
 
 void board_free(Board *board)
 {
-    g_hash_table_unref(board->rows);
+    g_hash_table_unref(board->rows_by_key);
     g_ptr_array_unref(board->means);
+    g_ptr_array_unref(board->rows);
     g_ptr_array_unref(board->workloads);
     g_free(board->entries);
     g_free(board);

@@ -50,9 +50,10 @@ typedef struct {
     Entry *entries; /* in the order stored */
     unsigned entry_count, failed;
     GPtrArray *workloads; /* of Workload: those in trouble first, then in the order stored */
+    GPtrArray *rows;      /* of Row: those of each workload in turn */
     GPtrArray *means;     /* of Mean */
     bool has_variants, has_ratios, has_archs;
-    GHashTable *rows;
+    GHashTable *rows_by_key;
 } Board;
 
 /* The band around a ratio of 1 that counts as level. */

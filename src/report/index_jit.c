@@ -37,13 +37,10 @@ static gint by_falling_ratio(gconstpointer a, gconstpointer b)
 GPtrArray *index_list_jit_rows(const Board *board)
 {
     GPtrArray *rows = g_ptr_array_new();
-    for (unsigned i = 0; i < board->workloads->len; i++) {
-        const Workload *workload = board->workloads->pdata[i];
-        for (unsigned k = 0; k < workload->rows->len; k++) {
-            Row *row = workload->rows->pdata[k];
-            if (row->base && is_jit(row->first) && !is_jit(row->base->first))
-                g_ptr_array_add(rows, row);
-        }
+    for (unsigned i = 0; i < board->rows->len; i++) {
+        Row *row = board->rows->pdata[i];
+        if (row->base && is_jit(row->first) && !is_jit(row->base->first))
+            g_ptr_array_add(rows, row);
     }
     g_ptr_array_sort(rows, by_falling_ratio);
     return rows;

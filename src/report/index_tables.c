@@ -62,11 +62,8 @@ void index_add_workloads(GString *page, const Index *index)
                                       board->has_ratios ? ">Ratio to base" : PAGE_NO_COLUMN,
                                       board->has_ratios ? ">Ratio spread" : PAGE_NO_COLUMN,
                                       ">Launches", ">RSS", "Notes", "Open", NULL});
-    for (unsigned i = 0; i < board->workloads->len; i++) {
-        const Workload *workload = board->workloads->pdata[i];
-        for (unsigned k = 0; k < workload->rows->len; k++)
-            add_row(page, index, workload->rows->pdata[k]);
-    }
+    for (unsigned i = 0; i < board->rows->len; i++)
+        add_row(page, index, board->rows->pdata[i]);
     page_end_table(page);
     html_add(page,
              "<p class='muted'>Costs are medians of the launches that settled, and links lead "

@@ -137,10 +137,10 @@ static void add_checksums_of(GString *page, const Index *index, const Row *row)
 void index_add_checksums(GString *page, const Index *index)
 {
     g_autoptr(GString) rows = g_string_new(NULL);
-    for (unsigned i = 0; i < index->board->workloads->len; i++) {
-        const Workload *workload = index->board->workloads->pdata[i];
-        for (unsigned k = 0; workload->checks_disagree && k < workload->rows->len; k++)
-            add_checksums_of(rows, index, workload->rows->pdata[k]);
+    for (unsigned i = 0; i < index->board->rows->len; i++) {
+        const Row *row = index->board->rows->pdata[i];
+        if (row->workload->checks_disagree)
+            add_checksums_of(rows, index, row);
     }
     page_add_table_section(page, "checksums", "Checksums disagree",
                            (const char *[]){"Workload", "Variant", "Checksum", "Such as", NULL},

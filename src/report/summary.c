@@ -148,12 +148,9 @@ static void add_workloads(GString *out, const Board *board)
         part_begin(out, WORKLOADS_BYTES,
                    "\n| Workload | Variant | CPU cost | Spread | Ratio to base | Launches |\n"
                    "|---|---|--:|--:|--:|--:|\n");
-    for (unsigned i = 0; i < board->workloads->len; i++) {
-        const Workload *workload = board->workloads->pdata[i];
-        for (unsigned k = 0; k < workload->rows->len; k++) {
-            if (part_has_room(&part))
-                add_row(out, board, workload->rows->pdata[k]);
-        }
+    for (unsigned i = 0; i < board->rows->len; i++) {
+        if (part_has_room(&part))
+            add_row(out, board, board->rows->pdata[i]);
     }
     part_end(&part);
 }

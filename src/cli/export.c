@@ -1,0 +1,71 @@
+/* simmer export: stored results for a spreadsheet or a benchmark tracker. */
+#include "cli/command.h"
+
+#include "base/suggest.h"
+#include "report/export.h"
+#include "report/store.h"
+
+#include <string.h>
+
+#define FORMAT_NAMES "csv, lnt, github or bencher"
+
+static const char *const NAMES[] = {"csv", "lnt", "github", "bencher", NULL};
+static Exporter *const EXPORTERS[] = {export_csv, export_lnt, export_github, export_bencher};
+
+static char *format, *machine, *revision;
+
+static Exporter *find_exporter(const char *name)
+{
+    for (size_t i = 0; NAMES[i]; i++) {
+        if (g_ascii_strcasecmp(name, NAMES[i]) == 0)
+            return EXPORTERS[i];
+    }
+    return NULL;
+}
+
+static char *export_path(const char *path, Exporter *exporter, Warnings *warnings, GError **error)
+{
+    g_autoptr(cJSON) results = store_read_brief(path, warnings, error);
+    if (!results)
+        return NULL;
+    if (!results->child) {
+        error_set(error, "%s holds no results", path);
+        return NULL;
+    }
+    g_autoptr(Board) board = board_new(results);
+    return exporter(&(Export){board, machine, revision, warnings});
+}
+
+static int run(int count, char **arguments)
+{
+    if (!format)
+        return cli_fail_usage("choose a --format: " FORMAT_NAMES);
+    Exporter *exporter = find_exporter(format);
+    if (!exporter) {
+        g_autofree char *hint = suggest_hint(format, NAMES);
+        return cli_fail_usage("--format takes " FORMAT_NAMES ", not '%s'%s", format, hint);
+    }
+    if (count != 1)
+        return cli_fail_usage("name one report directory or .jsonl file");
+    g_autoptr(Warnings) warnings = warnings_new();
+    g_autoptr(GError) error = NULL;
+    g_autofree char *text = export_path(*arguments, exporter, warnings, &error);
+    cli_warn(warnings);
+    return text ? cli_print(text, strlen(text)) : cli_fail(error);
+}
+
+const Command command_export = {
+    .name = "export",
+    .arguments = "--format FORMAT [OPTIONS] DIR",
+    .summary = "Print stored results for a spreadsheet or a benchmark tracker",
+    .example = "simmer export --format csv reports > launches.csv",
+    .options =
+        (const GOptionEntry[]){
+            {"format", 0, 0, G_OPTION_ARG_FILENAME, &format, FORMAT_NAMES, "FORMAT"},
+            {"machine", 0, 0, G_OPTION_ARG_FILENAME, &machine,
+             "For LNT: the machine's name (default: the host)", "NAME"},
+            {"revision", 0, 0, G_OPTION_ARG_FILENAME, &revision,
+             "For LNT: what orders the runs (default: the results' revision or commit)", "ID"},
+            {NULL}},
+    .run = run,
+};
