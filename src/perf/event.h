@@ -3,6 +3,7 @@
 #include "base/error.h"
 
 #include <linux/perf_event.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 typedef struct {
@@ -16,6 +17,12 @@ bool perf_event_parse(const char *name, PerfEvent *event, GError **error);
 
 /* Whether the event counts nanoseconds of CPU. */
 bool perf_event_is_clock(const PerfEvent *event);
+
+/* Whether the event happens only in the kernel, so that it reads 0 under `exclude_kernel`. */
+bool perf_event_is_kernel_only(const PerfEvent *event);
+
+/* What a count would have been had the event run all the time that it was enabled. */
+double perf_scale_count(uint64_t count, uint64_t enabled_ns, uint64_t running_ns);
 
 /* perf_event_open(2), close-on-exec. Where this user may not watch the kernel, it sets
  * `exclude_kernel` in `attr` and tries again. Returns -1 with errno set. */

@@ -1,0 +1,17 @@
+/* The only user of libpfm4, whose headers cannot be mixed with the kernel's. */
+#pragma once
+#include <glib.h>
+#include <stdbool.h>
+
+struct perf_event_attr;
+
+typedef struct {
+    const char *pmu, *name, *description;
+    GStrv masks; /* its unit masks, as in NAME:MASK */
+} PfmEvent;
+
+/* Encodes the event into a zeroed `attr`. Returns NULL, or libpfm4's words for what is wrong. */
+const char *pfm_encode(const char *name, struct perf_event_attr *attr);
+
+/* The events (of PfmEvent) of this machine's PMUs or, with `present` false, of all others. */
+GArray *pfm_list_events(bool present);

@@ -1,0 +1,223 @@
+#include "proc/keeper.h"
+
+#include "proc/tree.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { KILL_ROUNDS = 200, KILL_PAUSE_US = 10000, READ_TRIES = 2000, READ_PAUSE_US = 100 };
+/* How much more than the keeper a program's peak RSS must be, to be surely the program's own. */
+enum { RSS_MARGIN_KIB = 1024 };
+
+/* Shared memory. `version` is odd from before a process is reaped until it has been added. */
+typedef struct {
+    atomic_uint version;
+    KeeperState state;
+} Shared;
+
+struct Keeper {
+    pid_t pid, child;
+    Shared *shared;
+    int news_fd; /* to the keeper */
+    int gate_fd; /* to the held child */
+    char *program;
+};
+
+/* The child waits for a byte at the gate, and answers with an errno only if exec fails. */
+G_GNUC_NORETURN static void run_child(const KeeperSpec *spec, int gate_fd)
+{
+    setsid();
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (!spec->keep_stdin)
+        dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    dup2(spec->output_fd, STDOUT_FILENO);
+    dup2(spec->output_fd, STDERR_FILENO);
+    signal(SIGPIPE, SIG_DFL);
+    signal(SIGXFSZ, SIG_DFL);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+
+    pid_t self = getpid();
+    char go;
+    if (send(gate_fd, &self, sizeof self, 0) > 0 && read(gate_fd, &go, 1) == 1) {
+        if (chdir(spec->cwd) == 0)
+            execve(spec->program, spec->command, spec->environment);
+        int number = errno;
+        send(gate_fd, &number, sizeof number, 0);
+    }
+    _exit(127);
+}
+
+static double to_seconds(struct timeval time)
+{
+    return (double)time.tv_sec + (double)time.tv_usec * 1e-6;
+}
+
+/* Reaps every child that has ended. Returns whether any is left. */
+static bool reap(Shared *shared, pid_t child, int news_fd, long own_rss_kib)
+{
+    for (;;) {
+        int status = 0;
+        struct rusage usage;
+        KeeperState *state = &shared->state;
+        shared->version++;
+        pid_t pid = wait4(-1, &status, WNOHANG | __WALL, &usage);
+        state->tree_empty = pid < 0;
+        if (pid > 0) {
+            state->cpu_s += to_seconds(usage.ru_utime) + to_seconds(usage.ru_stime);
+            state->system_s += to_seconds(usage.ru_stime);
+            if (usage.ru_maxrss > own_rss_kib + RSS_MARGIN_KIB)
+                state->largest_rss_mib =
+                    MAX(state->largest_rss_mib, (double)usage.ru_maxrss / 1024);
+        }
+        if (pid == child) {
+            state->exited = true;
+            state->exit = WIFSIGNALED(status) ? -WTERMSIG(status) : WEXITSTATUS(status);
+        }
+        shared->version++;
+        if (pid == child)
+            send(news_fd, "x", 1, MSG_NOSIGNAL);
+        if (pid <= 0)
+            return pid == 0;
+    }
+}
+
+/* Bounded, since a descendant that changed its user may not be ours to kill. */
+static void kill_descendants(void)
+{
+    g_autoptr(ProcTree) tree = proc_tree_new_below(getpid(), NULL);
+    for (int round = 0; round < KILL_ROUNDS; round++) {
+        proc_tree_signal(tree, SIGKILL);
+        pid_t reaped;
+        while ((reaped = waitpid(-1, NULL, WNOHANG | __WALL)) > 0)
+            continue;
+        if (reaped < 0)
+            return;
+        usleep(KILL_PAUSE_US);
+    }
+}
+
+G_GNUC_NORETURN static void run_keeper(const KeeperSpec *spec, Shared *shared, pid_t simmer,
+                                       int news_fd, int gate_fd)
+{
+    /* Out of reach of whatever is aimed at simmer's process group, terminal or name. */
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, NULL);
+    setsid();
+    prctl(PR_SET_NAME, "launch-keeper");
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    prctl(PR_SET_PDEATHSIG, SIGUSR1);
+
+    struct rusage own;
+    getrusage(RUSAGE_SELF, &own);
+    pid_t child = fork();
+    if (child == 0)
+        run_child(spec, gate_fd);
+    /* Whoever waits for the end of simmer's pipes must not wait for the keeper too. */
+    news_fd = dup2(news_fd, 0);
+    closefrom(1);
+
+    while (reap(shared, child, news_fd, own.ru_maxrss)) {
+        siginfo_t sender;
+        if (getppid() != simmer ||
+            (sigwaitinfo(&all, &sender) == SIGUSR1 && sender.si_pid == simmer)) {
+            kill_descendants();
+            break;
+        }
+    }
+    _exit(0);
+}
+
+Keeper *keeper_start(const KeeperSpec *spec, GError **error)
+{
+    int news[2], gate[2];
+    Shared *shared =
+        mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (shared == MAP_FAILED || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, news) != 0 ||
+        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate) != 0) {
+        error_set_errno(error, "cannot start %s", spec->program);
+        return NULL;
+    }
+    /* An inherited SIG_IGN would have the kernel reap children, and their CPU go uncounted. */
+    signal(SIGCHLD, SIG_DFL);
+    pid_t simmer = getpid(), pid = fork();
+    if (pid == 0) {
+        close(news[0]);
+        close(gate[0]);
+        run_keeper(spec, shared, simmer, news[1], gate[1]);
+    }
+    close(news[1]);
+    close(gate[1]);
+    Keeper *keeper = g_new(Keeper, 1);
+    *keeper = (Keeper){pid, 0, shared, news[0], gate[0], g_strdup(spec->program)};
+    if (pid < 0 || read(keeper->gate_fd, &keeper->child, sizeof(pid_t)) != sizeof(pid_t)) {
+        error_set(error, "cannot fork to start %s; check 'ulimit -u' and free memory",
+                  spec->program);
+        g_clear_pointer(&keeper, keeper_free);
+    }
+    return keeper;
+}
+
+bool keeper_release(Keeper *keeper, GError **error)
+{
+    int number = 0;
+    send(keeper->gate_fd, "x", 1, MSG_NOSIGNAL);
+    if (read(keeper->gate_fd, &number, sizeof number) != sizeof number)
+        return true;
+    const char *hint = number == ENOEXEC
+                           ? "; a script needs a #! line, and a binary must be for this machine"
+                       : number == ENOENT ? "; its #! interpreter or its dynamic loader is missing"
+                                          : "";
+    return error_set(error, "cannot execute %s: %s%s", keeper->program, g_strerror(number), hint);
+}
+
+void keeper_free(Keeper *keeper)
+{
+    close(keeper->gate_fd);
+    if (keeper->pid > 0) {
+        kill(keeper->pid, SIGUSR1);
+        waitpid(keeper->pid, NULL, 0);
+    }
+    close(keeper->news_fd);
+    munmap(keeper->shared, sizeof *keeper->shared);
+    g_free(keeper->program);
+    g_free(keeper);
+}
+
+pid_t keeper_pid(const Keeper *keeper)
+{
+    return keeper->pid;
+}
+
+pid_t keeper_child(const Keeper *keeper)
+{
+    return keeper->child;
+}
+
+int keeper_news_fd(const Keeper *keeper)
+{
+    return keeper->news_fd;
+}
+
+KeeperState keeper_read(const Keeper *keeper)
+{
+    /* Bounded, in case the keeper was killed in mid-update. */
+    for (int tries = 1;; tries++) {
+        unsigned version = keeper->shared->version;
+        KeeperState state = keeper->shared->state;
+        atomic_thread_fence(memory_order_acquire);
+        if ((version % 2 == 0 && version == keeper->shared->version) || tries == READ_TRIES)
+            return state;
+        usleep(READ_PAUSE_US);
+    }
+}

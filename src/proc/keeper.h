@@ -1,0 +1,38 @@
+/* Starts a program under a keeper: a small process between simmer and the program, which adopts
+ * its orphans, adds up their CPU, and kills them all if simmer dies. */
+#pragma once
+#include "base/error.h"
+
+#include <sys/types.h>
+
+typedef struct Keeper Keeper;
+
+typedef struct {
+    const char *program;
+    char **command, **environment;
+    const char *cwd;
+    bool keep_stdin; /* otherwise it is /dev/null */
+    int output_fd;   /* becomes stdout and stderr */
+} KeeperSpec;
+
+typedef struct {
+    bool exited, tree_empty;
+    int exit;               /* once `exited`: the command's status, or minus its signal */
+    double cpu_s, system_s; /* of the processes reaped so far, with those that they reaped */
+    double largest_rss_mib; /* of any one of them; 0 if too small to tell from simmer's own */
+} KeeperState;
+
+/* Forks the program in a session of its own, and holds it before its exec. */
+Keeper *keeper_start(const KeeperSpec *spec, GError **error);
+/* Lets it exec, and fails if it could not. */
+bool keeper_release(Keeper *keeper, GError **error);
+/* Kills whatever is left of the tree. */
+void keeper_free(Keeper *keeper);
+
+pid_t keeper_pid(const Keeper *keeper);
+pid_t keeper_child(const Keeper *keeper);
+
+/* Has a byte to read when the command has exited, and reaches its end when the keeper has. */
+int keeper_news_fd(const Keeper *keeper);
+/* Counts every process that has already vanished from /proc by being reaped here. */
+KeeperState keeper_read(const Keeper *keeper);

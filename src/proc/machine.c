@@ -1,0 +1,55 @@
+#include "proc/machine.h"
+
+#include <glib.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Columns of the first line of /proc/stat. Guest time is already part of USER and NICE. */
+enum { USER, NICE, SYSTEM, IDLE, IOWAIT, IRQ, SOFTIRQ, COLUMNS };
+
+MachineLoad machine_read_load(void)
+{
+    g_autofree char *text = NULL;
+    if (!g_file_get_contents("/proc/stat", &text, NULL, NULL) || !g_str_has_prefix(text, "cpu "))
+        return (MachineLoad){NAN, 0};
+    uint64_t busy_ticks = 0;
+    char *at = text + strlen("cpu");
+    for (int column = 0; column < COLUMNS; column++) {
+        uint64_t ticks = strtoull(at, &at, 10);
+        busy_ticks += column == IDLE || column == IOWAIT ? 0 : ticks;
+    }
+    const char *forks = strstr(at, "\nprocesses ");
+    return (MachineLoad){(double)busy_ticks / (double)sysconf(_SC_CLK_TCK),
+                         forks ? strtoull(forks + strlen("\nprocesses "), NULL, 10) : 0};
+}
+
+/* The value of the first "key: value" line with this key. Stops there: /proc/cpuinfo is slow. */
+static char *read_value(const char *path, const char *key)
+{
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return NULL;
+    char line[256], *value = NULL;
+    while (!value && fgets(line, sizeof line, file)) {
+        char *colon = strchr(line, ':');
+        if (colon && g_str_has_prefix(line, key))
+            value = g_strdup(g_strstrip(colon + 1));
+    }
+    fclose(file);
+    return value;
+}
+
+char *machine_read_cpu_model(void)
+{
+    return read_value("/proc/cpuinfo", "model name");
+}
+
+double machine_read_own_peak_rss(void)
+{
+    /* Not getrusage(), whose peak includes that of whatever process exec'd this one. */
+    g_autofree char *kib = read_value("/proc/self/status", "VmHWM");
+    return kib ? g_ascii_strtod(kib, NULL) / 1024 : NAN;
+}

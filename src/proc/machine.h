@@ -1,0 +1,16 @@
+/* The machine as a whole. */
+#pragma once
+#include <stdint.h>
+
+typedef struct {
+    double busy_s;  /* CPU seconds that all cores have spent on work since boot; NaN if unknown */
+    uint64_t forks; /* tasks started since boot */
+} MachineLoad;
+
+MachineLoad machine_read_load(void);
+
+/* The processor's model, or NULL. The caller frees it. */
+char *machine_read_cpu_model(void);
+
+/* The most memory that this process has held, in MiB. */
+double machine_read_own_peak_rss(void);

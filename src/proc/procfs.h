@@ -1,0 +1,39 @@
+/* Reads single facts from /proc. Each call fails quietly when its task has gone. */
+#pragma once
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+enum { TASK_NAME_SIZE = 16 };
+
+/* From /proc/PID/stat. */
+typedef struct {
+    char state;
+    pid_t parent;
+    double system_s;
+    /* Of the children that it has waited for; the times are cut down to whole clock ticks. */
+    double children_user_s, children_system_s;
+    uint64_t children_faults;
+    uint64_t start_time; /* tells a process from a later one with its pid */
+    long threads;
+    double rss_mib;
+} ProcStat;
+
+bool proc_stat_parse(const char *text, ProcStat *stat);
+bool proc_read_stat(pid_t pid, ProcStat *stat);
+/* The RSS of a process whose first thread has exited, for which /proc/PID/stat gives 0. */
+double proc_read_rss_without_leader(pid_t pid);
+
+/* CPU seconds of a process, exited threads included, and of one thread. NaN if it has gone. A
+ * thread that is running is behind by up to one scheduler tick. */
+double proc_read_cpu(pid_t pid);
+double proc_read_thread_cpu(pid_t pid, pid_t tid);
+bool proc_read_thread_name(pid_t pid, pid_t tid, char name[TASK_NAME_SIZE]);
+
+/* The arguments of a process, or NULL. */
+GStrv proc_read_command(pid_t pid);
+
+/* Every process of the machine, and every thread of a process (of pid_t). */
+GArray *proc_list_processes(void);
+GArray *proc_list_threads(pid_t pid);

@@ -1,0 +1,36 @@
+/* Follows a tree of processes by parentage, and reads its CPU: each second of it exactly once. */
+#pragma once
+#include "proc/keeper.h"
+
+typedef struct ProcTree ProcTree;
+
+/* Since the launch; for a tree that was already running, since its processes began. */
+typedef struct {
+    double cpu_s;
+    double system_s; /* the part of it in the kernel, as estimated by scheduler ticks */
+    double rss_mib;
+} TreeUsage;
+
+/* The descendants of `ancestor`, which reaps for them through `keeper` if that is not NULL. */
+ProcTree *proc_tree_new_below(pid_t ancestor, const Keeper *keeper);
+/* A running process and its descendants, less simmer itself. */
+ProcTree *proc_tree_new_from(pid_t root);
+void proc_tree_free(ProcTree *tree);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProcTree, proc_tree_free)
+
+/* Looks for new members. */
+void proc_tree_scan(ProcTree *tree);
+/* Reads the members found so far. `cpu_s` never falls. */
+TreeUsage proc_tree_read(ProcTree *tree);
+
+/* The members (of pid_t), parents first, less those that have exited. */
+GArray *proc_tree_list(const ProcTree *tree);
+/* Scans, then signals every member. */
+void proc_tree_signal(ProcTree *tree, int number);
+
+/* Sends SIGTERM to each member that has lost its parent and has had no signal yet. */
+void proc_tree_terminate_orphans(ProcTree *tree);
+
+/* What perf events saw. /proc alone loses a process that nobody waits for. */
+void proc_tree_note_birth(ProcTree *tree, pid_t pid, pid_t parent);
+void proc_tree_note_thread_exit(ProcTree *tree, pid_t pid, double cpu_s);
