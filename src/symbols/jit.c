@@ -2,6 +2,7 @@
 
 #include "symbols/jit_dump.h"
 #include "symbols/jit_map.h"
+#include "symbols/jit_rules.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -15,10 +16,8 @@ struct JitSet {
     Warnings *warnings;
     JitStore *store;
     GPtrArray *processes;
-    GPtrArray *live;    /* those whose files are still followed */
-    GArray *rules;      /* of JitNameRule */
-    GHashTable *merged; /* a name as the store has it → its JitName */
-    GStringChunk *text;
+    GPtrArray *live; /* those whose files are still followed */
+    JitRules *rules;
 };
 
 struct JitProcess {
@@ -49,11 +48,6 @@ static void free_process(void *data)
     g_free(process);
 }
 
-static void clear_rule(void *rule)
-{
-    g_regex_unref(((JitNameRule *)rule)->pattern);
-}
-
 JitSet *jit_set_new(Warnings *warnings)
 {
     JitSet *set = g_new(JitSet, 1);
@@ -62,11 +56,8 @@ JitSet *jit_set_new(Warnings *warnings)
         .store = jit_store_new((size_t)STORE_LIMIT_MIB << 20),
         .processes = g_ptr_array_new_with_free_func(free_process),
         .live = g_ptr_array_new(),
-        .rules = g_array_new(false, false, sizeof(JitNameRule)),
-        .merged = g_hash_table_new_full(NULL, NULL, NULL, g_free),
-        .text = g_string_chunk_new(4096),
+        .rules = jit_rules_new(),
     };
-    g_array_set_clear_func(set->rules, clear_rule);
     return set;
 }
 
@@ -76,19 +67,14 @@ void jit_set_free(JitSet *set)
         return;
     g_ptr_array_unref(set->live);
     g_ptr_array_unref(set->processes);
-    g_array_unref(set->rules);
-    g_hash_table_unref(set->merged);
-    g_string_chunk_free(set->text);
+    jit_rules_free(set->rules);
     jit_store_free(set->store);
     g_free(set);
 }
 
 void jit_set_add_rule(JitSet *set, const JitNameRule *rule)
 {
-    JitNameRule copy = {g_regex_ref(rule->pattern),
-                        rule->name ? g_string_chunk_insert(set->text, rule->name) : NULL,
-                        rule->tier};
-    g_array_append_val(set->rules, copy);
+    jit_rules_add(set->rules, rule);
 }
 
 JitProcess *jit_set_watch(JitSet *set, pid_t pid, uint64_t since_ns)
@@ -178,33 +164,6 @@ void jit_set_finish(JitSet *set)
         finish(set->live->pdata[0], false);
 }
 
-static JitName apply_rules(JitSet *set, const char *written)
-{
-    g_autofree char *valid = g_utf8_make_valid(written, -1);
-    for (size_t i = 0; i < set->rules->len; i++) {
-        const JitNameRule *rule = &g_array_index(set->rules, JitNameRule, i);
-        g_autoptr(GMatchInfo) match = NULL;
-        if (!g_regex_match(rule->pattern, valid, 0, &match))
-            continue;
-        g_autofree char *name =
-            rule->name ? g_match_info_expand_references(match, rule->name, NULL) : NULL;
-        return (JitName){name && *name ? g_string_chunk_insert(set->text, name) : written,
-                         rule->tier};
-    }
-    return (JitName){*written ? written : NULL};
-}
-
-static JitName merge_tiers(JitSet *set, const JitCode *code)
-{
-    JitName *name = g_hash_table_lookup(set->merged, code->name);
-    if (!name) {
-        name = g_new(JitName, 1);
-        *name = apply_rules(set, code->name);
-        g_hash_table_insert(set->merged, (char *)code->name, name);
-    }
-    return *name;
-}
-
 /* Names code that ran before its line was written, as when the writer buffers the map or writes it
  * at exit. Lines that came together cannot be told apart by time, and the last one wins. */
 static const JitCode *pick_late_line(JitProcess *process, const JitCode *first, uint64_t address,
@@ -257,7 +216,7 @@ JitName jit_process_name(JitProcess *process, uint64_t address, uint64_t time_ns
 {
     uint64_t until_ns = UINT64_MAX;
     const JitCode *code = find_code(process, address, time_ns, &until_ns);
-    JitName name = code ? merge_tiers(process->set, code) : (JitName){0};
+    JitName name = code ? jit_rules_apply(process->set->rules, code->name) : (JitName){0};
     name.valid_until_ns = until_ns;
     return name;
 }
@@ -271,4 +230,17 @@ const JitUnwindTable *jit_process_unwind_table(JitProcess *process, uint64_t add
             return code->unwind;
     }
     return NULL;
+}
+
+GHashTable *jit_set_names_in_tier(JitSet *set, const char *tier)
+{
+    GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
+    GHashTableIter written;
+    g_hash_table_iter_init(&written, jit_store_names(set->store));
+    for (void *text; g_hash_table_iter_next(&written, &text, NULL);) {
+        JitName name = jit_rules_apply(set->rules, text);
+        if (name.name && g_strcmp0(name.tier, tier) == 0)
+            g_hash_table_add(names, (char *)name.name);
+    }
+    return names;
 }

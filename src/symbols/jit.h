@@ -25,7 +25,7 @@ typedef struct {
 
 /* Rewrites the names that `pattern` matches, so that all tiers of a function share one. */
 typedef struct {
-    GRegex *pattern;
+    GRegex *pattern;  /* compiled with G_REGEX_RAW, since a name may hold any bytes */
     const char *name; /* the new name, with \1 for the first group; NULL keeps the name */
     const char *tier; /* or NULL. Interned */
 } JitNameRule;
@@ -60,3 +60,6 @@ JitName jit_process_name(JitProcess *process, uint64_t address, uint64_t time_ns
 /* The table for that code, or NULL: then the frame pointer is the way. Lives as long as the set. */
 const JitUnwindTable *jit_process_unwind_table(JitProcess *process, uint64_t address,
                                                uint64_t time_ns);
+
+/* The set of all names that code had in `tier`, sampled or not. The caller frees the table. */
+GHashTable *jit_set_names_in_tier(JitSet *set, const char *tier);

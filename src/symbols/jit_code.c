@@ -42,6 +42,11 @@ bool jit_store_is_full(const JitStore *store)
     return store->full;
 }
 
+GHashTable *jit_store_names(const JitStore *store)
+{
+    return store->names;
+}
+
 JitTable *jit_table_new(JitStore *store)
 {
     JitTable *table = g_new0(JitTable, 1);

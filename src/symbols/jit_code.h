@@ -21,6 +21,8 @@ JitStore *jit_store_new(size_t limit_bytes);
 void jit_store_free(JitStore *store);
 /* Whether code has been dropped for lack of room. */
 bool jit_store_is_full(const JitStore *store);
+/* The set of the names that it holds. */
+GHashTable *jit_store_names(const JitStore *store);
 
 JitTable *jit_table_new(JitStore *store);
 void jit_table_free(JitTable *table);

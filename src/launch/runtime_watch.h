@@ -1,0 +1,26 @@
+/* Recognises the runtimes among a launch's processes, and cleans up after each process. */
+#pragma once
+#include "sampler/sampler.h"
+#include "workload/runtime_leftovers.h"
+
+typedef struct {
+    const GPtrArray *runtimes; /* of Runtime: those to look for */
+    const GPtrArray *switched; /* those of them whose switches were set */
+    const Runtime *fallback;   /* of any other process that generates code, or NULL */
+    LeftoverContext launch;
+    void (*on_found)(const Runtime *runtime, void *context); /* once for each process */
+    void *context;
+} RuntimeWatchConfig;
+
+typedef struct RuntimeWatch RuntimeWatch;
+
+/* All that `config` points to must outlive the watch. */
+RuntimeWatch *runtime_watch_new(const RuntimeWatchConfig *config);
+/* Removes the leftover files of all processes. Call it when their maps have been read. */
+void runtime_watch_free(RuntimeWatch *watch);
+
+void runtime_watch_note(RuntimeWatch *watch, const TaskEvent *event);
+/* Recognises a process that was running before there were events. */
+void runtime_watch_inspect(RuntimeWatch *watch, pid_t pid);
+/* Keeps up with the processes, and cleans up after those that have exited. */
+void runtime_watch_tick(RuntimeWatch *watch);
