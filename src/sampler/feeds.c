@@ -1,0 +1,173 @@
+#include "sampler/feeds.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { KIB = 1024, MIB = 1024 * KIB, NS_PER_S = 1000000000 };
+enum { DEFAULT_STACK_BYTES = 32 * KIB, LARGEST_STACK_BYTES = 65528 };
+enum { SAMPLE_BYTES_BESIDES_STACK = 1024, SAMPLES_IN_SMALLEST_RING = 8 };
+enum { TASK_RING_BYTES = 512 * KIB, ALL_TASK_RINGS_BYTES = 8 * MIB };
+enum { LARGEST_RING_BYTES = 32 * MIB, ALL_RINGS_BYTES = 64 * MIB, AMPLE_RING_BYTES = 512 * KIB };
+/* The kernel's clock events fire no faster than this, whatever they are asked. */
+enum { CLOCK_MOST_HZ = 100000 };
+
+/* How long a ring should last while simmer waits for a CPU. */
+static const double RING_SECONDS = 0.12;
+
+#define MEMLOCK_REMEDY "raise 'ulimit -l' or kernel.perf_event_mlock_kb"
+
+static uint64_t read_highest_rate(void)
+{
+    g_autofree char *text = NULL;
+    g_file_get_contents("/proc/sys/kernel/perf_event_max_sample_rate", &text, NULL, NULL);
+    uint64_t rate = text ? g_ascii_strtoull(text, NULL, 10) : 0;
+    return rate > 0 ? MIN(rate, CLOCK_MOST_HZ) : CLOCK_MOST_HZ;
+}
+
+/* Sets how often to sample, and returns that in hertz: for a count of events, a guess. */
+static uint64_t set_rate(struct perf_event_attr *attr, const SamplerConfig *config,
+                         Warnings *warnings)
+{
+    enum { GUESSED_HZ = 4000 };
+    bool clock = perf_event_is_clock(config->event);
+    attr->sample_period = config->period;
+    if (config->period && !clock)
+        return GUESSED_HZ;
+    uint64_t asked = config->period ? NS_PER_S / config->period : config->frequency;
+    uint64_t rate = CLAMP(asked, 1, read_highest_rate());
+    if (rate < asked)
+        warnings_add(warnings,
+                     "%" PRIu64 " samples a second are more than the kernel allows, so simmer took "
+                     "%" PRIu64 "; ask for fewer, or raise kernel.perf_event_max_sample_rate.",
+                     asked, rate);
+    if (!clock) {
+        /* Only here: with a fixed period, this field has a software event sample every time. */
+        attr->sample_type |= PERF_SAMPLE_PERIOD;
+        attr->freq = true;
+        attr->sample_freq = rate;
+    } else if (!config->period || rate < asked) {
+        attr->sample_period = NS_PER_S / rate;
+    }
+    return rate;
+}
+
+static struct perf_event_attr make_inherited(struct perf_event_attr attr, bool from_exec)
+{
+    attr.sample_type = PERF_RECORD_BASICS;
+    attr.inherit = attr.sample_id_all = attr.use_clockid = attr.watermark = true;
+    attr.clockid = CLOCK_MONOTONIC;
+    attr.disabled = attr.enable_on_exec = from_exec;
+    return attr;
+}
+
+static void set_call_graph(struct perf_event_attr *attr, const SamplerConfig *config,
+                           const UnwindArch *arch)
+{
+    attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
+    attr->sample_regs_user = unwind_sampled_registers(arch);
+    if (attr->sample_regs_user == 0)
+        return;
+    uint32_t bytes = config->stack_bytes ? config->stack_bytes : DEFAULT_STACK_BYTES;
+    attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+    attr->sample_stack_user = (MIN(bytes, LARGEST_STACK_BYTES) + 7) / 8 * 8;
+}
+
+/* The smallest ring that holds `wanted` bytes, or else the largest within `most`. */
+static size_t round_ring(double wanted, size_t most)
+{
+    size_t bytes = (size_t)getpagesize();
+    while ((double)bytes < wanted && 2 * bytes <= most)
+        bytes *= 2;
+    return bytes;
+}
+
+/* Tries ever smaller rings, down to `least` bytes. */
+static PerfFeed *open_tasks(const GArray *cpus, pid_t tid, bool from_exec, size_t least)
+{
+    struct perf_event_attr attr = make_inherited(
+        (struct perf_event_attr){.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY},
+        from_exec);
+    attr.mmap = attr.mmap2 = attr.comm = attr.comm_exec = attr.task = true;
+    attr.exclude_kernel = attr.exclude_hv = true;
+    attr.wakeup_watermark = 1;
+    for (size_t bytes = round_ring(TASK_RING_BYTES, ALL_TASK_RINGS_BYTES / cpus->len);;
+         bytes /= 2) {
+        PerfFeed *feed = perf_feed_open(&attr, cpus, tid, bytes);
+        if (feed || errno != ENOBUFS || bytes / 2 < MAX(least, (size_t)getpagesize()))
+            return feed;
+    }
+}
+
+static bool open_both(Feeds *feeds, struct perf_event_attr *attr, const GArray *cpus, pid_t tid,
+                      size_t ring_bytes)
+{
+    attr->sample_stack_user = MIN(attr->sample_stack_user, ring_bytes / SAMPLES_IN_SMALLEST_RING);
+    attr->wakeup_watermark = ring_bytes / 8 * 3;
+    feeds->samples = perf_feed_open(attr, cpus, tid, ring_bytes);
+    if (feeds->samples)
+        feeds->tasks = open_tasks(cpus, tid, attr->enable_on_exec, ring_bytes / 32);
+    if (feeds->tasks)
+        return true;
+    int cause = errno;
+    feeds_close(feeds);
+    errno = cause;
+    return false;
+}
+
+static void warn_of_small_rings(Warnings *warnings, size_t ring_bytes, uint32_t stack_bytes,
+                                uint32_t asked_stack_bytes)
+{
+    g_autofree char *copies =
+        stack_bytes < asked_stack_bytes
+            ? g_strdup_printf(" and stack copies only %u bytes", stack_bytes)
+            : g_strdup("");
+    warnings_add(warnings,
+                 "Too little memory may be locked, so each CPU's ring has only %zu KiB%s, and "
+                 "samples may be lost or cut short; " MEMLOCK_REMEDY ".",
+                 ring_bytes / KIB, copies);
+}
+
+bool feeds_open(Feeds *feeds, const SamplerConfig *config, const UnwindArch *arch, pid_t tid,
+                bool from_exec, Warnings *warnings)
+{
+    g_autoptr(GArray) cpus = perf_list_cpus();
+    *feeds = (Feeds){0};
+    if (!config->event)
+        return (feeds->tasks = open_tasks(cpus, tid, from_exec, 0)) != NULL;
+
+    struct perf_event_attr attr = make_inherited(config->event->attr, from_exec);
+    set_call_graph(&attr, config, arch);
+    uint32_t asked_stack_bytes = attr.sample_stack_user;
+    double samples = RING_SECONDS * (double)set_rate(&attr, config, warnings);
+    size_t best = round_ring(
+        MAX(samples * (asked_stack_bytes + SAMPLE_BYTES_BESIDES_STACK), AMPLE_RING_BYTES),
+        CLAMP(ALL_RINGS_BYTES / cpus->len, AMPLE_RING_BYTES, LARGEST_RING_BYTES));
+    size_t bytes = best;
+    for (; !open_both(feeds, &attr, cpus, tid, bytes); bytes /= 2)
+        if (errno != ENOBUFS || bytes == (size_t)getpagesize())
+            return false;
+    if (bytes < AMPLE_RING_BYTES)
+        warn_of_small_rings(warnings, bytes, attr.sample_stack_user, asked_stack_bytes);
+    return true;
+}
+
+void feeds_close(Feeds *feeds)
+{
+    g_clear_pointer(&feeds->samples, perf_feed_free);
+    g_clear_pointer(&feeds->tasks, perf_feed_free);
+}
+
+bool feeds_add_thread(Feeds *feeds, pid_t tid)
+{
+    return perf_feed_add_thread(feeds->tasks, tid) &&
+           (!feeds->samples || perf_feed_add_thread(feeds->samples, tid));
+}
+
+char *feeds_explain_failure(int number)
+{
+    if (number == ENOBUFS)
+        return g_strdup("no memory may be locked for the kernel's rings; " MEMLOCK_REMEDY);
+    return perf_explain_failure(number);
+}

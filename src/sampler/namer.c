@@ -1,0 +1,220 @@
+#include "sampler/namer.h"
+
+#include "sampler/site_names.h"
+
+#include <math.h>
+#include <string.h>
+
+/* What a node of the stack tree was last named as. One address may hold several pieces of generated
+ * code in turn, so the answer has an end. */
+typedef struct {
+    uint32_t stack; /* 0: not named yet */
+    float valid_until; /* seconds since the launch, rounded down */
+} Named;
+
+struct Namer {
+    const Recorder *recorder;
+    Profile *profile;
+    bool with_inlined;
+    KernelSymbols *kernel;
+    GArray *site_names;  /* of SiteName, by site */
+    GArray *site_frames; /* of uint32_t, by site: where its frames start in `frames`; 0: nowhere */
+    GArray *frames;      /* of uint32_t: ids in the profile */
+    GArray *named;       /* of Named, by node */
+    GArray *truncated;   /* of bool, by the profile's stack */
+    GArray *path;        /* of uint32_t: the nodes that are waiting for their parents' names */
+};
+
+Namer *namer_new(const Recorder *recorder, Profile *profile, bool with_inlined)
+{
+    Namer *namer = g_new(Namer, 1);
+    *namer = (Namer){.recorder = recorder,
+                     .profile = profile,
+                     .with_inlined = with_inlined,
+                     .kernel = kernel_symbols_new(KERNEL_SYMBOLS_PATH),
+                     .site_names = site_names_new(),
+                     .site_frames = g_array_new(false, true, sizeof(uint32_t)),
+                     .frames = g_array_new(false, true, sizeof(uint32_t)),
+                     .named = g_array_new(false, true, sizeof(Named)),
+                     .truncated = g_array_new(false, true, sizeof(bool)),
+                     .path = g_array_new(false, false, sizeof(uint32_t))};
+    g_array_set_size(namer->frames, 1);
+    g_array_set_size(namer->truncated, 1);
+    return namer;
+}
+
+void namer_free(Namer *namer)
+{
+    g_array_unref(namer->path);
+    g_array_unref(namer->truncated);
+    g_array_unref(namer->named);
+    g_array_unref(namer->frames);
+    g_array_unref(namer->site_frames);
+    g_array_unref(namer->site_names);
+    kernel_symbols_free(namer->kernel);
+    g_free(namer);
+}
+
+bool namer_is_truncated(const Namer *namer, uint32_t stack)
+{
+    return g_array_index(namer->truncated, bool, stack);
+}
+
+static uint32_t push_frame_id(Namer *namer, uint32_t parent, uint32_t frame)
+{
+    uint32_t stack = profile_intern_stack(namer->profile, parent, frame);
+    if (stack == namer->truncated->len) {
+        bool truncated = namer_is_truncated(namer, parent) ||
+                         profile_leaf(namer->profile, stack)->kind == FRAME_MARKER;
+        g_array_append_val(namer->truncated, truncated);
+    }
+    return stack;
+}
+
+static uint32_t push_frame(Namer *namer, uint32_t parent, ProfileFrame frame)
+{
+    return push_frame_id(namer, parent, profile_intern_frame(namer->profile, frame));
+}
+
+static void list_frame(Namer *namer, ProfileFrame frame)
+{
+    uint32_t id = profile_intern_frame(namer->profile, frame);
+    g_array_append_val(namer->frames, id);
+}
+
+/* Pushes a site's function, and those inlined into it. */
+static uint32_t push_functions(Namer *namer, uint32_t stack, const Site *site, const SiteName *name)
+{
+    uint32_t *first = &g_array_index(namer->site_frames, uint32_t, site->unwind.id);
+    if (*first == 0) {
+        *first = namer->frames->len;
+        FrameKind kind = site->kind == SITE_KERNEL ? FRAME_KERNEL : FRAME_NATIVE;
+        list_frame(namer, (ProfileFrame){name->function, kind, name->unnamed});
+        for (size_t i = 0; i < name->inlined_count; i++)
+            list_frame(namer, (ProfileFrame){name->inlined[i], FRAME_INLINED});
+    }
+    for (size_t i = 0; i <= name->inlined_count; i++)
+        stack = push_frame_id(namer, stack, g_array_index(namer->frames, uint32_t, *first + i));
+    return stack;
+}
+
+static Named push_generated(Namer *namer, Named parent, const Site *site, double t)
+{
+    uint64_t origin_ns = namer->recorder->origin_ns;
+    JitName name = jit_process_name(site->jit, site->position, origin_ns + llround(t * 1e9));
+    ProfileFrame frame = {name.name ? name.name : "[unknown]", FRAME_JIT, !name.name, name.tier};
+    if (!name.name && site->module) {
+        CodeName file;
+        module_name_function(site->module, 0, &file);
+        frame = (ProfileFrame){file.function, FRAME_NATIVE, .unnamed = true};
+    }
+    double until = ((double)name.valid_until_ns - (double)origin_ns) / 1e9;
+    return (Named){push_frame(namer, parent.stack, frame),
+                   fminf(parent.valid_until, nextafterf((float)until, -INFINITY))};
+}
+
+/* Whether this is a function that a thread's entry calls, and that calls the program's own code. A
+ * chain of frame pointers ends there, since C libraries are often built without them. */
+static bool starts_thread(const Namer *namer, const Site *site, const SiteName *name)
+{
+    static const char *const STARTERS[] = {"__libc_start_call_main", "__libc_start_main",
+                                           "start_thread", "libc_start_main_stage2", NULL};
+    if (!name->unnamed)
+        return g_strv_contains(STARTERS, name->function);
+    if (!g_str_has_prefix(name->function, "libc.so") &&
+        !g_str_has_prefix(name->function, "libc-2") &&
+        !g_str_has_prefix(name->function, "libpthread"))
+        return false;
+    size_t size = 0;
+    uint64_t next = site->position + 1, end = module_function_end(site->module, site->position);
+    const uint8_t *code = module_code(site->module, next, &size);
+    return code && end > next &&
+           unwind_code_ends_thread(unwind_native_arch(), code, MIN(size, end - next));
+}
+
+/* In these the kernel takes away a task's memory, and its user stack with it. */
+static bool ends_program(const SiteName *name)
+{
+    return strcmp(name->function, "load_elf_binary") == 0 || strcmp(name->function, "do_exit") == 0;
+}
+
+/* The same stack with only its thread and its kernel frames. */
+static uint32_t drop_user_frames(Namer *namer, uint32_t stack)
+{
+    g_autoptr(GArray) kept = g_array_new(false, false, sizeof(uint32_t));
+    for (; stack != 0; stack = profile_stack(namer->profile, stack)->parent) {
+        FrameKind kind = profile_leaf(namer->profile, stack)->kind;
+        if (kind == FRAME_KERNEL || kind == FRAME_THREAD)
+            g_array_append_val(kept, profile_stack(namer->profile, stack)->frame);
+    }
+    for (guint i = kept->len; i-- > 0;)
+        stack = push_frame_id(namer, stack, g_array_index(kept, uint32_t, i));
+    return stack;
+}
+
+/* Some walks that ended early turn out, by the names of their frames, to have missed nothing. */
+static uint32_t find_true_parent(Namer *namer, uint32_t parent, const Site *site,
+                                 const SiteName *name)
+{
+    if (!namer_is_truncated(namer, parent))
+        return parent;
+    if (site->kind == SITE_KERNEL)
+        return ends_program(name) ? drop_user_frames(namer, parent) : parent;
+    bool outermost = profile_leaf(namer->profile, parent)->kind == FRAME_MARKER;
+    return outermost && starts_thread(namer, site, name)
+               ? profile_stack(namer->profile, parent)->parent
+               : parent;
+}
+
+static Named push_site(Namer *namer, Named parent, uint32_t id, double t)
+{
+    const Site *site = sites_get(&namer->recorder->code.sites, id);
+    const SiteName *name = &g_array_index(namer->site_names, SiteName, id);
+    ProfileFrame frame = {"[unknown]", FRAME_NATIVE, .unnamed = true};
+    switch (site->kind) {
+    case SITE_FILE:
+    case SITE_KERNEL:
+        parent.stack = find_true_parent(namer, parent.stack, site, name);
+        return (Named){push_functions(namer, parent.stack, site, name), parent.valid_until};
+    case SITE_GENERATED:
+        return push_generated(namer, parent, site, t);
+    case SITE_THREAD:
+        frame = (ProfileFrame){site->thread_name, FRAME_THREAD};
+        break;
+    case SITE_TRUNCATED:
+        frame = (ProfileFrame){"[truncated]", FRAME_MARKER};
+        break;
+    case SITE_UNKNOWN:
+        break;
+    }
+    return (Named){push_frame(namer, parent.stack, frame), parent.valid_until};
+}
+
+static uint32_t name_node(Namer *namer, uint32_t node, double t)
+{
+    const StackTree *tree = &namer->recorder->stacks;
+    Named *named = (Named *)namer->named->data;
+    g_array_set_size(namer->path, 0);
+    for (; node != 0 && (named[node].stack == 0 || t > named[node].valid_until);
+         node = stack_tree_node(tree, node)->parent)
+        g_array_append_val(namer->path, node);
+    Named outer = node != 0 ? named[node] : (Named){0, INFINITY};
+    for (guint i = namer->path->len; i-- > 0;) {
+        node = g_array_index(namer->path, uint32_t, i);
+        outer = named[node] = push_site(namer, outer, stack_tree_node(tree, node)->site, t);
+    }
+    return outer.stack;
+}
+
+void namer_name(Namer *namer, ProfileSample *samples, size_t count)
+{
+    const Sites *sites = &namer->recorder->code.sites;
+    if (namer->with_inlined)
+        site_names_add_inlined(namer->site_names, sites, namer->kernel);
+    else
+        site_names_add_functions(namer->site_names, sites, namer->kernel);
+    g_array_set_size(namer->site_frames, sites->all->len);
+    g_array_set_size(namer->named, namer->recorder->stacks.nodes->len);
+    for (size_t i = 0; i < count; i++)
+        samples[i].stack = name_node(namer, samples[i].stack, samples[i].t);
+}

@@ -1,0 +1,33 @@
+/* Turns a tree's records into stacks of sites by time. It opens no event and reads no clock. */
+#pragma once
+#include "perf/data_file.h"
+#include "sampler/sample_log.h"
+#include "sampler/sampler.h"
+#include "sampler/stack_tree.h"
+#include "sampler/tasks.h"
+
+typedef struct {
+    SamplerConfig config;
+    const UnwindArch *arch;
+    uint64_t origin_ns;
+    PerfDataFile *perf_data; /* gets every record, if it is set; not the recorder's to free */
+
+    CodeStore code;
+    Tasks tasks;
+    StackTree stacks;
+    size_t stack_limit; /* in nodes; past it, a new stack keeps only its innermost frame */
+    SampleLog log;      /* whose stacks are nodes of `stacks` */
+
+    uint64_t samples, lost_samples, throttles;
+    uint64_t samples_by_ending[UNWIND_ENDINGS], samples_past_limit;
+
+    /* Room for the sample at hand. */
+    UnwindStack walk;
+    GArray *sites;
+} Recorder;
+
+Recorder *recorder_new(const SamplerConfig *config, const UnwindArch *arch);
+void recorder_free(Recorder *recorder);
+
+/* Takes records in time order, with times on the launch's clock. */
+void recorder_add(Recorder *recorder, const PerfRecord *record);

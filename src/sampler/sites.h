@@ -1,0 +1,51 @@
+/* The distinct places that stacks pass through, each under a small number. A place in a file is the
+ * same site in every process that maps it, so it is unwound by one rule and named once. */
+#pragma once
+#include "profile/id_map.h"
+#include "symbols/jit.h"
+#include "symbols/module.h"
+#include "unwind/unwind.h"
+
+/* Sites that always exist. */
+enum { SITE_ID_UNKNOWN, SITE_ID_TRUNCATED };
+
+typedef struct {
+    enum { SITE_UNKNOWN, SITE_TRUNCATED, SITE_THREAD, SITE_FILE, SITE_GENERATED, SITE_KERNEL } kind;
+    UnwindSite unwind; /* its id, and for SITE_FILE its rule */
+    uint64_t position; /* SITE_FILE: the offset in the file; else the address */
+    Module *module;    /* SITE_GENERATED: the file, if any, that is mapped there but is not ELF */
+    union {
+        JitProcess *jit;         /* SITE_GENERATED */
+        const char *thread_name; /* SITE_THREAD */
+    };
+} Site;
+
+typedef struct {
+    Module *module;
+    IdMap site_ids; /* by offset */
+} CodeFile;
+
+typedef struct {
+    GArray *all;            /* of Site, by id */
+    GHashTable *files;      /* Module * -> CodeFile * */
+    GHashTable *thread_ids; /* name -> id */
+    IdMap kernel_ids;
+} Sites;
+
+void sites_init(Sites *sites);
+void sites_clear(Sites *sites);
+
+/* Valid until a site is added. */
+static inline const Site *sites_get(const Sites *sites, uint32_t id)
+{
+    return &g_array_index(sites->all, Site, id);
+}
+
+/* Adds a site that the caller keeps track of, and returns its id. */
+uint32_t sites_add(Sites *sites, Site site);
+
+/* Each finds what is asked for, after adding it if need be. */
+CodeFile *sites_intern_file(Sites *sites, Module *module);
+uint32_t sites_intern_in_file(Sites *sites, CodeFile *file, uint64_t offset);
+uint32_t sites_intern_kernel(Sites *sites, uint64_t address);
+uint32_t sites_intern_thread(Sites *sites, const char *name);

@@ -1,0 +1,31 @@
+/* The live threads and processes of a tree, as its records tell them. */
+#pragma once
+#include "proc/procfs.h"
+#include "sampler/process.h"
+
+typedef struct {
+    Process *process;
+    char name[TASK_NAME_SIZE];
+    uint32_t name_site;   /* 0 until a sample needs it */
+    GArray *recent_stack; /* for stack_tree_intern() */
+} Thread;
+
+typedef struct {
+    GHashTable *threads;   /* tid -> Thread * */
+    GHashTable *processes; /* pid -> Process * */
+} Tasks;
+
+void tasks_init(Tasks *tasks);
+/* Forgets them. They may well run on, so their generated code is not told of an end. */
+void tasks_clear(Tasks *tasks);
+
+/* Returns NULL for a thread that no record has spoken of, or that has exited. */
+Thread *tasks_find(const Tasks *tasks, pid_t tid);
+/* The thread that made `record`. One that is not known is added, and named "[unknown]". */
+Thread *tasks_get(Tasks *tasks, const PerfRecord *record);
+
+/* Each takes the record of that kind, and returns the thread that it is about. */
+Thread *tasks_fork(Tasks *tasks, const PerfRecord *record);
+Thread *tasks_rename(Tasks *tasks, const PerfRecord *record);
+Thread *tasks_exec(Tasks *tasks, const PerfRecord *record);
+void tasks_exit(Tasks *tasks, const PerfRecord *record);

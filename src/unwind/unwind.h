@@ -1,0 +1,59 @@
+/* The stack walk: from a sample's registers, stack copy and frame-pointer chain to its frames.
+ * Pure: all that it knows of a process comes through UnwindCode. */
+#pragma once
+#include "perf/record.h"
+#include "symbols/rule.h"
+
+/* An instruction in a process's code. */
+typedef struct {
+    uint32_t id;            /* the caller's own name for it; 0 if the address is not code */
+    bool is_entry;          /* a program starts here, so there is no caller */
+    const UnwindRule *rule; /* NULL if no table covers it */
+} UnwindSite;
+
+typedef struct {
+    UnwindSite (*find)(void *context, uint64_t address);
+    /* Copies up to `size` bytes of code, and returns how many: perhaps none. */
+    size_t (*read)(void *context, uint64_t address, uint8_t *bytes, size_t size);
+    void *context;
+} UnwindCode;
+
+typedef enum {
+    UNWIND_WHOLE,       /* the walk reached the thread's entry */
+    UNWIND_PAST_COPY,   /* the next frame is not in the stack copy, nor in the kernel's chain */
+    UNWIND_NO_CALLER,   /* neither a table nor a frame pointer led to code */
+    UNWIND_CHAIN_ENDED, /* only the kernel's chain was given, and that does not show where it ends */
+    UNWIND_FOREIGN,     /* a 32-bit process */
+    UNWIND_ENDINGS,
+} UnwindEnding;
+
+/* More than the largest stack copy and the kernel's chain hold together. */
+enum { UNWIND_MAX_FRAMES = 8192 };
+
+typedef struct {
+    UnwindEnding ending;
+    size_t count;
+    /* Innermost first. Only the innermost can be outside known code, with a site of 0. */
+    uint32_t sites[UNWIND_MAX_FRAMES];     /* of the instruction that is running, or calling */
+    uint64_t addresses[UNWIND_MAX_FRAMES]; /* where each frame goes on, as in a PerfChain */
+} UnwindStack;
+
+typedef struct UnwindArch UnwindArch;
+
+extern const UnwindArch unwind_x86_64, unwind_aarch64;
+/* Samples no registers, so that the kernel's chain is all there is. It suits any architecture. */
+extern const UnwindArch unwind_chain_only;
+
+/* The best of the above for the machine that simmer was built for. */
+const UnwindArch *unwind_native_arch(void);
+
+/* The `sample_regs_user` that a walk needs; 0 if it needs no stack copy either. */
+uint64_t unwind_sampled_registers(const UnwindArch *arch);
+
+/* Gives the frames of the sample's user code. */
+void unwind_walk(const UnwindArch *arch, const UnwindCode *code, const PerfSample *sample,
+                 UnwindStack *stack);
+
+/* Whether these instructions hold the system call that ends a thread. In a C library, the functions
+ * that call `main` and a thread's routine do, and are known by it where they have no symbol. */
+bool unwind_code_ends_thread(const UnwindArch *arch, const uint8_t *bytes, size_t size);

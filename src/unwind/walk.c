@@ -1,0 +1,123 @@
+#include "unwind/step.h"
+
+/* A return address may lie past the end of its function, so the call before it is looked up. */
+static UnwindSite find_site(const UnwindCode *code, uint64_t address, bool exact)
+{
+    return code->find(code->context, exact ? address : address - 1);
+}
+
+/* Adds a frame, unless it claims to be a caller but is not in code. */
+static inline bool add_frame(const UnwindCode *code, uint64_t address, bool exact,
+                             UnwindStack *stack, UnwindSite *site)
+{
+    *site = find_site(code, address, exact);
+    if (stack->count == UNWIND_MAX_FRAMES || (site->id == 0 && stack->count > 0))
+        return false;
+    /* Nothing called a signal's trampoline: the handler returns to its first instruction. */
+    bool trampoline = site->rule && site->rule->signal_frame;
+    stack->sites[stack->count] = trampoline ? find_site(code, address, true).id : site->id;
+    stack->addresses[stack->count++] = address;
+    return site->id != 0;
+}
+
+static bool is_outermost(const UnwindSite *site)
+{
+    return site->is_entry || (site->rule && site->rule->outermost);
+}
+
+static bool keeps_record(const UnwindArch *arch, const UnwindSite *site)
+{
+    return !site->rule || step_rule_keeps_record(arch, site->rule);
+}
+
+/* The index in the kernel's chain of the address that it read from the record at `record`, or 0.
+ * The chain holds no frame pointers, so its way there is retraced in the copy. */
+static size_t find_in_chain(const Frame *frame, uint64_t first_record, uint64_t record)
+{
+    const PerfChain *chain = &frame->sample->user_chain;
+    uint64_t fp = first_record, address;
+    for (size_t i = 1; i < chain->count; i++) {
+        if (fp == record)
+            return i;
+        if (!frame_read(frame, fp + FRAME_WORD, &address) || !frame_read(frame, fp, &fp) ||
+            (address ^ chain->addresses[i]) & frame->arch->address_mask)
+            break;
+    }
+    return 0;
+}
+
+/* Goes on past the copy, for as long as each frame is known to keep a record. */
+static UnwindEnding continue_by_chain(const Frame *frame, uint64_t first_record, UnwindSite site,
+                                      UnwindStack *stack)
+{
+    const UnwindArch *arch = frame->arch;
+    const PerfChain *chain = &frame->sample->user_chain;
+    if (!frame_knows(frame, arch->fp))
+        return UNWIND_PAST_COPY;
+    size_t next = find_in_chain(frame, first_record, frame->registers[arch->fp]);
+    for (; next > 0 && next < chain->count && keeps_record(arch, &site); next++) {
+        if (!add_frame(frame->code, chain->addresses[next] & arch->address_mask, false, stack,
+                       &site))
+            break;
+        if (is_outermost(&site))
+            return UNWIND_WHOLE;
+    }
+    /* In code without a table, a frame pointer that leads nowhere was most likely none. */
+    return site.rule || next > 0 || frame->sample->user_chain.count > 2 ? UNWIND_PAST_COPY
+                                                                        : UNWIND_NO_CALLER;
+}
+
+static Step step_to_caller(Frame *frame, const UnwindSite *site)
+{
+    if (is_outermost(site))
+        return STEP_OUTERMOST;
+    if (site->rule)
+        return step_by_rule(frame, site->rule);
+    Step step = frame->arch->step_by_code(frame);
+    return step == STEP_FAILED ? step_by_frame_pointer(frame) : step;
+}
+
+static UnwindEnding walk_copy(Frame *frame, UnwindStack *stack)
+{
+    uint64_t first_record = frame->registers[frame->arch->fp];
+    UnwindSite site;
+    while (add_frame(frame->code, frame->registers[frame->arch->pc], frame->interrupted, stack,
+                     &site)) {
+        if (frame->sample->abi != PERF_SAMPLE_REGS_ABI_64)
+            return UNWIND_FOREIGN;
+        Step step = step_to_caller(frame, &site);
+        if (step == STEP_PAST_COPY)
+            return continue_by_chain(frame, first_record, site, stack);
+        if (step != STEP_DONE)
+            return step == STEP_OUTERMOST ? UNWIND_WHOLE : UNWIND_NO_CALLER;
+    }
+    return UNWIND_NO_CALLER;
+}
+
+static UnwindEnding walk_chain(const UnwindArch *arch, const UnwindCode *code,
+                               const PerfChain *chain, UnwindStack *stack)
+{
+    UnwindSite site;
+    for (size_t i = 0; i < chain->count; i++) {
+        if (!add_frame(code, chain->addresses[i] & arch->address_mask, i == 0, stack, &site))
+            break;
+        if (is_outermost(&site))
+            return UNWIND_WHOLE;
+    }
+    return UNWIND_CHAIN_ENDED;
+}
+
+void unwind_walk(const UnwindArch *arch, const UnwindCode *code, const PerfSample *sample,
+                 UnwindStack *stack)
+{
+    stack->count = 0;
+    if (!sample->registers) {
+        stack->ending = walk_chain(arch, code, &sample->user_chain, stack);
+        return;
+    }
+    Frame frame = {.arch = arch, .code = code, .sample = sample, .interrupted = true};
+    for (int i = 0, count = __builtin_popcountll(arch->sampled); i < count; i++)
+        frame_set(&frame, arch->dwarf_numbers[i], sample->registers[i]);
+    frame.stack_start = frame.registers[arch->sp];
+    stack->ending = walk_copy(&frame, stack);
+}
