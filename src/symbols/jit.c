@@ -133,10 +133,9 @@ static void finish(JitProcess *process, bool complete)
     JitSet *set = process->set;
     if (!g_ptr_array_remove_fast(set->live, process))
         return;
-    follow(process);
-    jit_file_warn(process->map, complete);
+    jit_file_finish(process->map, complete);
     if (process->dump)
-        jit_file_warn(process->dump, complete);
+        jit_file_finish(process->dump, complete);
     if (jit_store_is_full(set->store))
         warnings_add(set->warnings,
                      "The names of JIT code filled their %d MiB, so later code is unnamed; measure "
@@ -164,21 +163,22 @@ void jit_set_finish(JitSet *set)
         finish(set->live->pdata[0], false);
 }
 
-/* Names code that ran before its line was written, as when the writer buffers the map or writes it
- * at exit. Lines that came together cannot be told apart by time, and the last one wins. */
-static const JitCode *pick_late_line(JitProcess *process, const JitCode *first, uint64_t address,
-                                     uint64_t time_ns)
+/* Names code that ran before its entry was written, as when the writer buffers its map or writes it
+ * at exit. Entries that came together cannot be told apart by time, and the last one wins. */
+static const JitCode *pick_late_entry(const JitProcess *process, const JitTable *table,
+                                      const JitCode *first, uint64_t address, uint64_t time_ns)
 {
+    if (!first || first->timed)
+        return NULL;
     if (first->born_ns - time_ns < SAME_WRITE_NS)
         return first;
-    const JitCode *last =
-        jit_table_find(process->mapped, address, first->born_ns + SAME_WRITE_NS).current;
+    const JitCode *last = jit_table_find(table, address, first->born_ns + SAME_WRITE_NS).current;
     if (last && last->name != first->name)
         warnings_add(process->set->warnings,
-                     "/tmp/perf-%d.map gave one address several names after the code had run, so "
-                     "the last name stands for all; have the program flush each line, or write a "
-                     "jitdump.",
-                     process->owner.inner_pid);
+                     "Process %d gave one address several names after the code there had run, so "
+                     "the last name stands for all; have it flush each line of its perf map, or "
+                     "write a jitdump with CLOCK_MONOTONIC times.",
+                     process->owner.pid);
     return last ? last : first;
 }
 
@@ -187,7 +187,7 @@ static JitMatch find_until(const JitTable *table, uint64_t address, uint64_t tim
                            uint64_t *until_ns)
 {
     JitMatch match = jit_table_find(table, address, time_ns);
-    if (match.current)
+    if (match.current && match.current->retired_ns < UINT64_MAX)
         *until_ns = MIN(*until_ns, match.current->retired_ns - 1);
     if (match.next)
         *until_ns = MIN(*until_ns, match.next->born_ns - 1);
@@ -207,9 +207,10 @@ static const JitCode *find_code(JitProcess *process, uint64_t address, uint64_t 
     uint64_t ignored = UINT64_MAX;
     if (process->parent)
         inherited = find_code(process->parent, address, process->owner.since_ns, &ignored);
-    if (inherited || !mapped.next)
+    if (inherited)
         return inherited;
-    return pick_late_line(process, mapped.next, address, time_ns);
+    const JitCode *late = pick_late_entry(process, process->mapped, mapped.next, address, time_ns);
+    return late ? late : pick_late_entry(process, process->dumped, dumped.next, address, time_ns);
 }
 
 JitName jit_process_name(JitProcess *process, uint64_t address, uint64_t time_ns)

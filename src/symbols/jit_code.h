@@ -9,8 +9,9 @@ typedef struct {
     uint64_t start, end;
     uint64_t born_ns;
     uint64_t retired_ns; /* when it was moved or withdrawn; UINT64_MAX if never */
-    const char *name;    /* as the runtime wrote it */
+    const char *name;    /* as the runtime wrote it; empty for code whose entry was spoilt */
     const JitUnwindTable *unwind;
+    bool timed; /* the runtime gave `born_ns`; otherwise that is when the entry was written */
 } JitCode;
 
 /* The memory of all tables of a launch, so that names are shared and one limit covers them. */

@@ -28,6 +28,7 @@ typedef struct {
     const uint8_t *bytes;
     size_t size, held; /* `held` is how much of it is in `bytes` */
     uint64_t time_ns;
+    bool timed; /* that is its own time */
 } Record;
 
 static const char GARBLED[] = "has garbled records, which were skipped";
@@ -84,23 +85,26 @@ static uint64_t parse_header(DumpParser *dump, const JitChunk *chunk)
     return read32(header + HEADER_SIZE);
 }
 
+/* A record that gives a range but is not sound still ends the life of what was there. */
 static bool add_load(DumpParser *dump, Record record)
 {
-    if (record.size <= LOAD_NAME)
+    if (record.held < LOAD_CODE_SIZE + sizeof(uint64_t))
         return false;
     uint64_t start = read64(record.bytes + LOAD_ADDRESS);
     uint64_t size = read64(record.bytes + LOAD_CODE_SIZE);
-    const char *name = (const char *)record.bytes + LOAD_NAME;
-    const char *name_end = memchr(name, '\0', record.held - LOAD_NAME);
-    if (!name_end || !jit_is_code_range(start, size) ||
-        LOAD_NAME + (name_end + 1 - name) + size > record.size)
+    if (!jit_is_code_range(start, size))
         return false;
+    const uint8_t *name_end = record.held > LOAD_NAME
+                                  ? memchr(record.bytes + LOAD_NAME, '\0', record.held - LOAD_NAME)
+                                  : NULL;
+    bool sound = name_end && name_end + 1 - record.bytes + size <= record.size;
     /* Writers lay the table out as if it followed the code, on a multiple of 8. */
     JitUnwindTable unwind = {start, start + size, start + (size + 7) / 8 * 8, dump->eh_frame->data,
                              dump->eh_frame->len};
-    jit_table_add(dump->table, (JitCode){start, start + size, record.time_ns, UINT64_MAX, name,
-                                         unwind.size ? &unwind : NULL});
-    return true;
+    jit_table_add(dump->table, (JitCode){start, start + size, record.time_ns, UINT64_MAX,
+                                         sound ? (const char *)record.bytes + LOAD_NAME : "",
+                                         sound && unwind.size ? &unwind : NULL, record.timed});
+    return sound;
 }
 
 static bool add_move(DumpParser *dump, Record record)
@@ -111,7 +115,8 @@ static bool add_move(DumpParser *dump, Record record)
     JitCode *old = jit_table_find(dump->table, from, record.time_ns).current;
     if (!old || old->start != from || !jit_is_code_range(to, old->end - from))
         return false;
-    JitCode moved = {to, to + (old->end - from), record.time_ns, UINT64_MAX, old->name};
+    JitCode moved = {to,        to + (old->end - from), record.time_ns, UINT64_MAX,
+                     old->name, .timed = record.timed};
     JitUnwindTable unwind;
     if (old->unwind) {
         unwind = (JitUnwindTable){moved.start, moved.end, old->unwind->address - from + to,
@@ -140,12 +145,10 @@ static bool keep_unwinding(DumpParser *dump, Record record)
 /* Replaces a time that is not on our clock by `arrival_ns`. Fails if the record is stale. */
 static bool settle_time(DumpParser *dump, Record *record, uint64_t arrival_ns, uint64_t now_ns)
 {
-    record->time_ns = read64(record->bytes + RECORD_TIME);
-    if (dump->arch_time || record->time_ns == 0 || record->time_ns > now_ns)
-        record->time_ns = arrival_ns;
-    else if (record->time_ns < dump->since_ns)
-        return false;
-    return true;
+    uint64_t own_ns = read64(record->bytes + RECORD_TIME);
+    record->timed = !dump->arch_time && own_ns > 0 && own_ns <= now_ns;
+    record->time_ns = record->timed ? own_ns : arrival_ns;
+    return !record->timed || own_ns >= dump->since_ns;
 }
 
 static void add_record(DumpParser *dump, Record record)
@@ -198,6 +201,17 @@ static uint64_t parse(JitParser *parser, const JitChunk *chunk)
     return dump->state == AT_HEADER ? parse_header(dump, chunk) : parse_records(dump, chunk);
 }
 
+static void parse_stump(JitParser *parser, const JitChunk *chunk)
+{
+    DumpParser *dump = (DumpParser *)parser;
+    /* With no size, no name is sound. */
+    Record record = {chunk->bytes, .size = 0, .held = chunk->size};
+    if (dump->state == AT_RECORD && chunk->size >= RECORD_BODY &&
+        read32(chunk->bytes) == RECORD_LOAD &&
+        settle_time(dump, &record, chunk->to_ns, clock_now_ns()))
+        add_load(dump, record);
+}
+
 static void restart(JitParser *parser, uint64_t time_ns)
 {
     DumpParser *dump = (DumpParser *)parser;
@@ -215,7 +229,10 @@ static void free_parser(JitParser *parser)
 JitParser *jit_dump_parser_new(JitTable *table, pid_t pid, uint64_t since_ns)
 {
     DumpParser *dump = g_new(DumpParser, 1);
-    *dump = (DumpParser){
-        {parse, restart, free_parser}, table, pid, since_ns, .eh_frame = g_byte_array_new()};
+    *dump = (DumpParser){{parse, parse_stump, restart, free_parser},
+                         table,
+                         pid,
+                         since_ns,
+                         .eh_frame = g_byte_array_new()};
     return &dump->parser;
 }

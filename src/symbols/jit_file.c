@@ -177,8 +177,23 @@ bool jit_file_follow(JitFile *file)
     return changed;
 }
 
-void jit_file_warn(const JitFile *file, bool complete)
+static void parse_stump(JitFile *file)
 {
+    uint8_t bytes[128];
+    ssize_t count = pread(file->fd, bytes, sizeof bytes, (off_t)file->offset);
+    uint64_t time_ns = jit_written_ns(&file->seen);
+    if (count > 0)
+        file->parser->parse_stump(file->parser,
+                                  &(JitChunk){bytes, count, file->offset, file->offset,
+                                              file->offset + count, time_ns, time_ns});
+}
+
+void jit_file_finish(JitFile *file, bool complete)
+{
+    jit_file_follow(file);
+    bool cut_short = complete && file->offset != (uint64_t)file->seen.st_size;
+    if (cut_short)
+        parse_stump(file);
     if (file->refusal)
         warnings_add(file->warnings,
                      "%s %s, so its names for JIT code were skipped; remove it and run again.",
@@ -191,7 +206,7 @@ void jit_file_warn(const JitFile *file, bool complete)
     if (file->parser->fault)
         warnings_add(file->warnings, "%s %s; check the program that writes it.", file->path,
                      file->parser->fault);
-    if (complete && file->offset != (uint64_t)file->seen.st_size)
+    if (cut_short)
         warnings_add(file->warnings,
                      "%s is cut short, so its last entry was skipped; let the program exit by "
                      "itself or on SIGTERM, and check that the disk is not full.",

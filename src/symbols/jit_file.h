@@ -23,6 +23,8 @@ typedef struct JitParser JitParser;
 struct JitParser {
     /* Returns how many bytes it has used, 0 to wait for more. It may skip past the chunk. */
     uint64_t (*parse)(JitParser *parser, const JitChunk *chunk);
+    /* The chunk is an entry that will never be whole. It may still say which code it replaced. */
+    void (*parse_stump)(JitParser *parser, const JitChunk *chunk);
     /* The file was emptied or replaced at `time_ns`, and is read again from its start. */
     void (*restart)(JitParser *parser, uint64_t time_ns);
     void (*free)(JitParser *parser);
@@ -39,5 +41,6 @@ void jit_file_free(JitFile *file);
 
 /* Parses what the file has gained, and says whether there was anything. */
 bool jit_file_follow(JitFile *file);
-/* Warns of all that was skipped. With `complete`, nothing will write to the file again. */
-void jit_file_warn(const JitFile *file, bool complete);
+/* Follows it a last time, and warns of all that was skipped. With `complete`, nothing will write to
+ * the file again. */
+void jit_file_finish(JitFile *file, bool complete);

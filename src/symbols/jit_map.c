@@ -9,37 +9,45 @@ typedef struct {
     bool in_long_line; /* the chunk starts inside a line that is being skipped */
 } MapParser;
 
+static const char BLANKS[] = " \t\r\n";
 static const char GARBLED[] = "has garbled lines, which were skipped (a line is START SIZE NAME, "
                               "with both numbers in hex)";
 
 /* Reads a number and the blanks after it. */
-static bool take_hex(const char **text, uint64_t *value)
+static bool take_hex(char **text, uint64_t *value)
 {
-    const char *at = *text;
+    char *at = *text;
     if (at[0] == '0' && g_ascii_tolower(at[1]) == 'x')
         at += 2;
     const char *digits = at;
     for (*value = 0; g_ascii_isxdigit(*at) && *value >> 60 == 0; at++)
         *value = *value << 4 | g_ascii_xdigit_value(*at);
-    *text = at + strspn(at, " \t");
+    *text = at + strspn(at, BLANKS);
     return at > digits && *text > at;
 }
 
+/* A line that gives a range but no whole name still ends the life of what was there. */
 static bool add_line(MapParser *map, const char *bytes, size_t length, uint64_t time_ns)
 {
-    if (memchr(bytes, '\0', length))
-        return false;
     g_string_append_len(g_string_truncate(map->line, 0), bytes, (gssize)length);
-    const char *text = g_strstrip(map->line->str);
-    if (g_str_has_prefix(text, "\xef\xbb\xbf"))
-        text += 3;
+    bool whole = strlen(map->line->str) == length && bytes[length - 1] == '\n';
+    char *text = map->line->str + (g_str_has_prefix(map->line->str, "\xef\xbb\xbf") ? 3 : 0);
+    text += strspn(text, BLANKS);
     if (!*text)
-        return true;
+        return whole;
     uint64_t start, size;
     if (!take_hex(&text, &start) || !take_hex(&text, &size) || !jit_is_code_range(start, size))
         return false;
-    jit_table_add(map->table, (JitCode){start, start + size, time_ns, UINT64_MAX, text});
-    return true;
+    const char *name = whole ? g_strchomp(text) : "";
+    jit_table_add(map->table, (JitCode){start, start + size, time_ns, UINT64_MAX, name});
+    return *name;
+}
+
+static void parse_stump(JitParser *parser, const JitChunk *chunk)
+{
+    MapParser *map = (MapParser *)parser;
+    if (!map->in_long_line)
+        add_line(map, (const char *)chunk->bytes, chunk->size, chunk->to_ns);
 }
 
 static uint64_t parse(JitParser *parser, const JitChunk *chunk)
@@ -78,6 +86,6 @@ static void free_parser(JitParser *parser)
 JitParser *jit_map_parser_new(JitTable *table)
 {
     MapParser *map = g_new(MapParser, 1);
-    *map = (MapParser){{parse, restart, free_parser}, table, g_string_new(NULL)};
+    *map = (MapParser){{parse, parse_stump, restart, free_parser}, table, g_string_new(NULL)};
     return &map->parser;
 }
