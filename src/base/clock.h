@@ -14,3 +14,8 @@ static inline uint64_t clock_now_ns(void)
 {
     return clock_read_ns(CLOCK_MONOTONIC);
 }
+
+static inline double clock_now_s(void)
+{
+    return (double)clock_now_ns() * 1e-9;
+}

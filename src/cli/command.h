@@ -28,6 +28,9 @@ void cli_warn(const Warnings *warnings);
 /* One line for people, with control characters in it made harmless. */
 void cli_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
+/* Copies a line of the measured program's output to stderr, as it is. */
+void cli_show_output(const char *bytes, size_t length);
+
 /* Writes a result to stdout and flushes it. Returns EXIT_DONE, or says why not and fails. */
 int cli_print(const char *bytes, size_t length);
 

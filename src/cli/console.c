@@ -73,6 +73,13 @@ void cli_say(const char *format, ...)
     print_line("", "", line);
 }
 
+void cli_show_output(const char *bytes, size_t length)
+{
+    cli_show_progress(NULL);
+    g_autoptr(GString) line = g_string_new_len(bytes, (gssize)length);
+    fwrite(g_string_append_c(line, '\n')->str, 1, length + 1, stderr);
+}
+
 int cli_print(const char *bytes, size_t length)
 {
     cli_show_progress(NULL);

@@ -1,5 +1,6 @@
 /* A launch's flamegraphs. */
 #pragma once
+#include "flame/tree.h"
 #include "launch/launch.h"
 
 /* Writes NAME.folded and NAME.svg in the launch's folder, unless the graph would be empty.
@@ -7,3 +8,13 @@
  * above 0, tooltips also give the cost per op. A file that cannot be written fails the launch. */
 void graph_write(Launch *launch, const char *name, const char *title, const double *weights,
                  double ops);
+
+/* Draws the whole, settled and warm-up graphs, and adds `profile` and `functions` to the result. */
+void graphs_write_all(Launch *launch, cJSON *result);
+
+/* StackWeights for these spans that add up to the CPU measured in them. */
+GArray *graph_weigh(Launch *launch, const Span *spans, size_t count);
+/* What turns a weight of the samples into one of folded stacks. */
+double graph_folded_scale(const Launch *launch);
+/* The number in `tree` of a frame's name. */
+uint32_t graph_intern_frame(FlameTree *tree, const ProfileFrame *frame);

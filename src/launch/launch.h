@@ -1,4 +1,4 @@
-/* One measured launch, from its options to its stored result. One per process. */
+/* One measured launch, from its options to its stored result. A process runs only one. */
 #pragma once
 #include "base/json.h"
 #include "base/span.h"
@@ -28,7 +28,8 @@ struct LaunchPart {
     void (*stopping)(LaunchPart *part, Launch *launch);
     /* The tree is gone (or, with --pid, left alone), and nothing is named yet. */
     void (*ended)(LaunchPart *part, Launch *launch);
-    /* `profile` is set, if there is one. The last chance to change ticks, windows and rules. */
+    /* `profile` is set, if there is one, and the ticks' compile work is that of threads alone.
+     * The last chance to change ticks, windows and rules. */
     void (*named)(LaunchPart *part, Launch *launch);
     /* `score` is final and the graphs are drawn. Adds or replaces keys. `ok`, `err` and `warnings`
      * are written afterwards, so launch_fail() and warnings still count. */
@@ -68,6 +69,9 @@ struct Launch {
     GArray *windows; /* of Window */
     Score score;     /* kept up to date while it runs, if launch_follow_score() was called */
 
+    double
+        stack_compile_s; /* compile work so far that a part has told by stack; new ticks add it */
+
     JitSet *jit;
     Sampler *sampler; /* NULL where perf events are forbidden */
     Profile *profile; /* NULL until named, and without samples */
@@ -82,7 +86,8 @@ struct Launch {
     struct LaunchInner *inner;
 };
 
-/* Checks everything that can be checked before a start. `options` must outlive the launch. */
+/* Checks everything that can be checked before a start, and changes nothing. `options` must outlive
+ * the launch. */
 Launch *launch_new(const LaunchOptions *options, GError **error);
 void launch_free(Launch *launch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Launch, launch_free)
@@ -98,9 +103,21 @@ bool launch_run(Launch *launch, GError **error);
 cJSON *launch_finish(Launch *launch);
 
 /* Stores a result with its pages, and in --out. Tries them all, and reports the first failure. */
-bool launch_store(const Launch *launch, const cJSON *result, GError **error);
+bool launch_store(const LaunchOptions *options, const cJSON *result, Warnings *warnings,
+                  GError **error);
+
+/* One line on how a running launch is doing: its time, whether it has settled, and its cost. Needs
+ * launch_follow_score(). The caller frees it. */
+char *launch_describe_progress(const Launch *launch);
 
 /* For parts. */
+
+/* The keys of the result that are known from the start. */
+cJSON *launch_describe_start(const Launch *launch);
+/* Whether samples weigh nanoseconds of CPU, not other events. */
+bool launch_samples_time(const Launch *launch);
+/* Whether samples are wanted, and perf events are allowed here. Known before the start. */
+bool launch_can_sample(const Launch *launch);
 
 double launch_now(const Launch *launch);
 /* The live processes of the tree (of pid_t), in the order they were found. The caller frees it. */

@@ -135,6 +135,22 @@ int perf_open(struct perf_event_attr *attr, pid_t tid, int cpu)
     return perf_open(attr, tid, cpu);
 }
 
+int perf_event_try(const PerfEvent *event, bool *with_kernel)
+{
+    if (event->absent)
+        return ENOENT;
+    struct perf_event_attr attr = event->attr;
+    attr.disabled = true;
+    attr.precise_ip = 0;
+    int fd = perf_open(&attr, 0, -1);
+    if (fd < 0)
+        return errno;
+    close(fd);
+    if (with_kernel)
+        *with_kernel = !attr.exclude_kernel;
+    return 0;
+}
+
 static char *explain_refusal(void)
 {
     g_autofree char *level = NULL;

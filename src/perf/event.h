@@ -28,5 +28,9 @@ double perf_scale_count(uint64_t count, uint64_t enabled_ns, uint64_t running_ns
  * `exclude_kernel` in `attr` and tries again. Returns -1 with errno set. */
 int perf_open(struct perf_event_attr *attr, pid_t tid, int cpu);
 
+/* Opens the event on this process and closes it again. Returns 0 or an errno. `with_kernel`, which
+ * may be NULL, gets whether the kernel was included. */
+int perf_event_try(const PerfEvent *event, bool *with_kernel);
+
 /* The cause of, and the remedy for, an errno from perf_open(). The caller frees it. */
 char *perf_explain_failure(int number);

@@ -1,0 +1,135 @@
+/* simmer run: one measured launch. */
+#include "cli/command.h"
+#include "cli/launch_options.h"
+#include "cli/summary.h"
+#include "launch/launch.h"
+#include "launch/plan.h"
+#include "launch/result.h"
+#include "remote/remote.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#pragma weak remote_launch
+
+/* A launch of a suite leaves the talking to the suite. */
+static bool wants_progress(const LaunchOptions *options)
+{
+    return cli_is_terminal() && !options->no_index;
+}
+
+static void show_line(G_GNUC_UNUSED LaunchPart *part, G_GNUC_UNUSED Launch *launch,
+                      const char *text, size_t length)
+{
+    cli_show_output(text, length);
+}
+
+static void show_progress(G_GNUC_UNUSED LaunchPart *part, Launch *launch)
+{
+    g_autofree char *line = launch_describe_progress(launch);
+    cli_show_progress(line);
+}
+
+static cJSON *launch_here(const LaunchOptions *options, int *signal_number, GError **error)
+{
+    g_autoptr(Launch) launch = launch_new(options, error);
+    if (!launch)
+        return NULL;
+    static LaunchPart console;
+    console.line = options->show_output ? show_line : NULL;
+    if (wants_progress(options)) {
+        console.tick = show_progress;
+        launch_follow_score(launch);
+    }
+    launch_add_part(launch, &console);
+    if (!launch_run(launch, error))
+        return NULL;
+    cJSON *result = launch_finish(launch);
+    *signal_number = launch->signal;
+    g_autoptr(Warnings) warnings = warnings_new();
+    launch_store(options, result, warnings, error);
+    cli_warn(warnings);
+    return result;
+}
+
+static void show_remote_line(const char *text, size_t length, G_GNUC_UNUSED void *unused)
+{
+    cli_show_output(text, length);
+}
+
+static void show_remote_progress(const RemoteProgress *progress, void *host)
+{
+    g_autofree char *line =
+        progress->settled_windows
+            ? g_strdup_printf("%s  %.1f s  settled  %.4g ms", (const char *)host, progress->t,
+                              progress->cpu)
+            : g_strdup_printf("%s  %.1f s  warming", (const char *)host, progress->t);
+    cli_show_progress(line);
+}
+
+static cJSON *launch_there(const LaunchOptions *options, int *signal_number, GError **error)
+{
+    RemoteWatcher watcher = {wants_progress(options) ? show_remote_progress : NULL,
+                             options->show_output ? show_remote_line : NULL, options->host};
+    if (!launch_options_check(options, error))
+        return NULL;
+    return remote_launch(options, &watcher, signal_number, error);
+}
+
+/* A result may come with an error: it was measured, but could not be stored. */
+static int launch_and_print(char **command, bool *printed)
+{
+    LaunchOptions *options = cli_launch_options();
+    options->command = *command ? g_strdupv(command) : NULL;
+    int signal_number = 0;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(cJSON) result =
+        (options->host ? launch_there : launch_here)(options, &signal_number, &error);
+    if (!result)
+        return cli_fail(error);
+
+    g_autofree char *line = result_to_short_line(result), *reports = plan_reports_path(options);
+    *printed = cli_print(line, strlen(line)) == EXIT_DONE;
+    if (!options->no_index)
+        summary_print(result, reports);
+    if (error)
+        cli_fail(error);
+    if (signal_number)
+        return EXIT_SIGNAL + signal_number;
+    return *printed && !error && json_get_bool(result, "ok") ? EXIT_DONE : EXIT_FAILED;
+}
+
+static int run(G_GNUC_UNUSED int count, char **arguments)
+{
+    bool printed = false;
+    return launch_and_print(arguments, &printed);
+}
+
+static int run_as_drop_in(G_GNUC_UNUSED int count, char **arguments)
+{
+    if (!cli_launch_options()->wl)
+        return cli_fail_usage("give a command first, as in 'simmer run'; only --wl needs none");
+    bool printed = false;
+    int status = launch_and_print(arguments, &printed);
+    return printed && status == EXIT_FAILED ? EXIT_DONE : status;
+}
+
+const Command command_run = {
+    .name = "run",
+    .arguments = "[OPTIONS] -- COMMAND [ARG...]",
+    .summary =
+        "Launch a program, and say what an op costs once it has settled and where the CPU goes",
+    .example = "simmer run --op '^frame' -- ./game --demo",
+    .takes_launch_options = true,
+    .run = run,
+};
+
+const Command command_drop_in = {
+    .name = "run",
+    .arguments = "--wl FAMILY:NAME [OPTIONS]",
+    .summary = "Launch a defined workload, and exit 0 whenever a line was printed",
+    .example = "simmer --wl rw:sort --kind native --bin ./rwbench --src . --home /tmp/h --label a",
+    .takes_launch_options = true,
+    .run = run_as_drop_in,
+};

@@ -1,0 +1,268 @@
+/* Checks a launch before it starts, and serves its parts. */
+#include "launch/launch.h"
+
+#include "base/clock.h"
+#include "launch/inner.h"
+#include "launch/parts.h"
+#include "launch/plan.h"
+#include "launch/result.h"
+#include "proc/program.h"
+
+#include <math.h>
+#include <string.h>
+
+#pragma weak workload_part_add
+#pragma weak driver_part_add
+#pragma weak runtime_part_add
+#pragma weak latency_part_add
+#pragma weak bench_part_add
+#pragma weak fetch_part_add
+
+static bool check_meta(const GPtrArray *pairs, GError **error)
+{
+    for (guint i = 0; i < pairs->len; i++) {
+        g_autofree char *key = g_strndup(pairs->pdata[i], strcspn(pairs->pdata[i], "="));
+        if (result_is_measured_key(key))
+            return error_set_usage(
+                error, "--meta %s would overwrite a measured key; choose another name", key);
+    }
+    return true;
+}
+
+static bool choose_events(Launch *launch, GError **error)
+{
+    const LaunchOptions *options = launch->options;
+    struct LaunchInner *inner = launch->inner;
+    inner->counters = counters_new(options->count, error);
+    return inner->counters &&
+           perf_event_parse(options->event ? options->event : "cpu-clock", &inner->event, error);
+}
+
+static bool make_plan(Launch *launch, GError **error)
+{
+    LaunchPlan *plan = &launch->plan;
+    if ((workload_part_add && !workload_part_add(launch, error)) ||
+        !plan_apply_options(plan, launch->options, error))
+        return false;
+    if (isnan(launch->options->pid) &&
+        !(launch->inner->program =
+              program_find(plan->command[0], plan->cwd, plan->environment, error)))
+        return false;
+    return (!driver_part_add || driver_part_add(launch, error)) &&
+           (!runtime_part_add || runtime_part_add(launch, error)) &&
+           (!latency_part_add || latency_part_add(launch, error)) &&
+           (!bench_part_add || bench_part_add(launch, error)) &&
+           (!fetch_part_add || fetch_part_add(launch, error));
+}
+
+static void clear_window(void *window)
+{
+    cJSON_Delete(((Window *)window)->extras);
+}
+
+static void free_part(void *pointer)
+{
+    LaunchPart *part = pointer;
+    if (part->free)
+        part->free(part);
+}
+
+Launch *launch_new(const LaunchOptions *options, GError **error)
+{
+    if (!launch_options_check(options, error) || !check_meta(options->meta, error))
+        return NULL;
+    g_autoptr(Launch) launch = g_new(Launch, 1);
+    *launch = (Launch){
+        .options = options,
+        .warnings = warnings_new(),
+        .first = NAN,
+        .ticks = g_array_new(false, false, sizeof(Tick)),
+        .windows = g_array_new(false, false, sizeof(Window)),
+        .score = {.settled_from = NAN, .cpu = NAN, .tti = NAN},
+        .parts = g_ptr_array_new_with_free_func(free_part),
+        .inner = g_new0(struct LaunchInner, 1),
+    };
+    g_array_set_clear_func(launch->windows, clear_window);
+    launch->jit = jit_set_new(launch->warnings);
+    plan_set_defaults(&launch->plan, options);
+    if (!choose_events(launch, error) || !make_plan(launch, error))
+        return NULL;
+    launch->inner->follows_score |= launch->plan.stop_after_windows > 0;
+    return g_steal_pointer(&launch);
+}
+
+static void free_inner(struct LaunchInner *inner)
+{
+    g_clear_pointer(&inner->pacer, pacer_free);
+    g_clear_pointer(&inner->output, output_free);
+    g_clear_pointer(&inner->log, log_free);
+    g_clear_pointer(&inner->meter, meter_free);
+    g_clear_pointer(&inner->tree, proc_tree_free);
+    g_clear_pointer(&inner->keeper, keeper_free);
+    g_clear_pointer(&inner->counters, counters_free);
+    g_clear_pointer(&inner->started_at, g_date_time_unref);
+    g_free(inner->program);
+    g_free(inner);
+}
+
+void launch_free(Launch *launch)
+{
+    g_ptr_array_unref(launch->parts);
+    g_clear_pointer(&launch->profile, profile_free);
+    g_clear_pointer(&launch->sampler, sampler_free);
+    jit_set_free(launch->jit);
+    free_inner(launch->inner);
+    plan_clear(&launch->plan);
+    g_array_unref(launch->windows);
+    g_array_unref(launch->ticks);
+    g_ptr_array_unref(launch->warnings);
+    g_free(launch->failure);
+    g_free(launch->folder);
+    g_free(launch->dir);
+    g_free(launch);
+}
+
+bool launch_samples_time(const Launch *launch)
+{
+    return perf_event_is_clock(&launch->inner->event);
+}
+
+bool launch_can_sample(const Launch *launch)
+{
+    return !launch->options->no_profile && perf_event_try(&launch->inner->event, NULL) == 0;
+}
+
+void launch_add_part(Launch *launch, LaunchPart *part)
+{
+    g_ptr_array_add(launch->parts, part);
+}
+
+double launch_now(const Launch *launch)
+{
+    return (double)(clock_now_ns() - launch->origin_ns) * 1e-9;
+}
+
+GArray *launch_list_pids(Launch *launch)
+{
+    proc_tree_scan(launch->inner->tree);
+    return proc_tree_list(launch->inner->tree);
+}
+
+Tick launch_read_edge(Launch *launch)
+{
+    if (launch->inner->stage == STAGE_ENDED)
+        return g_array_index(launch->ticks, Tick, launch->ticks->len - 1);
+    return meter_read(launch->inner->meter, READING_EDGE);
+}
+
+ScoreInput launch_score_input(const Launch *launch)
+{
+    return (ScoreInput){
+        .ticks = (const Tick *)launch->ticks->data,
+        .tick_count = launch->ticks->len,
+        .windows = (const Window *)launch->windows->data,
+        .window_count = launch->windows->len,
+        .rules = launch->plan.rules,
+        .running = launch->inner->stage != STAGE_ENDED,
+    };
+}
+
+static void rescore(Launch *launch)
+{
+    /* Scoring is linear, so a long launch is rescored only as it grows by a hundredth. */
+    struct LaunchInner *inner = launch->inner;
+    size_t count = launch->windows->len;
+    if (count > inner->scored_windows &&
+        count < inner->scored_windows + inner->scored_windows / 100)
+        return;
+    inner->scored_windows = count;
+    ScoreInput input = launch_score_input(launch);
+    launch->score = score_launch(&input);
+
+    size_t wanted = launch->plan.stop_after_windows, settled = launch->score.settled_count;
+    bool enough = settled >= wanted || (launch->score.never_idle && settled > 0);
+    if (wanted > 0 && enough && !pacer_awaits_ready(inner->pacer))
+        launch_stop(launch);
+}
+
+void launch_add_window(Launch *launch, Tick from, Tick to, double ops, bool seg, cJSON *extras)
+{
+    Window window = {from.t, to.t, ops, to.cpu_s - from.cpu_s, seg, extras};
+    g_array_append_val(launch->windows, window);
+    if (launch->inner->follows_score && launch->inner->stage == STAGE_RUNNING)
+        rescore(launch);
+}
+
+void launch_mark_ready(Launch *launch)
+{
+    pacer_mark_ready(launch->inner->pacer);
+}
+
+void launch_count_ops(Launch *launch, double ops)
+{
+    pacer_count_ops(launch->inner->pacer, ops);
+    pacer_catch_up(launch->inner->pacer);
+}
+
+void launch_follow_score(Launch *launch)
+{
+    launch->inner->follows_score = true;
+}
+
+bool launch_follows_score(const Launch *launch)
+{
+    return launch->inner->follows_score;
+}
+
+void launch_fail(Launch *launch, const char *format, ...)
+{
+    if (!launch->failure) {
+        va_list arguments;
+        va_start(arguments, format);
+        launch->failure = g_strdup_vprintf(format, arguments);
+        va_end(arguments);
+    }
+    launch_stop(launch);
+}
+
+double launch_thread_cpu(const Launch *launch, const GRegex *names, Span span)
+{
+    double cpu_s = 0;
+    threads_add_cpu(launch->inner->meter->threads, names, &span, 1, &cpu_s);
+    return cpu_s;
+}
+
+GArray *launch_settled_spans(const Launch *launch)
+{
+    GArray *spans = g_array_new(false, false, sizeof(Span));
+    const Window *windows = (const Window *)launch->windows->data;
+    for (size_t i = 0; i < launch->windows->len; i++) {
+        if (!score_is_settled(&launch->score, windows, i))
+            continue;
+        Span *last = spans->len ? &g_array_index(spans, Span, spans->len - 1) : NULL;
+        if (last && last->t1 >= windows[i].t0)
+            last->t1 = windows[i].t1;
+        else
+            g_array_append_val(spans, ((Span){windows[i].t0, windows[i].t1}));
+    }
+    return spans;
+}
+
+char *launch_describe_progress(const Launch *launch)
+{
+    bool settled = launch->score.settled_count > 0 && launch->windows->len > 0;
+    const char *state = launch->inner->stage != STAGE_RUNNING ? "stopping"
+                        : settled                             ? "settled"
+                                                              : "warming";
+    GString *line = g_string_new(NULL);
+    g_string_printf(line, "%s  %.1f s  %s", launch->plan.label, launch_now(launch), state);
+    if (launch->windows->len > 0) {
+        const Window *last = &g_array_index(launch->windows, Window, launch->windows->len - 1);
+        const char *unit =
+            pacer_counts_ops(launch->inner->pacer) || launch->plan.own_windows ? "op" : "s";
+        g_string_append_printf(line, "  %.4g ms per %s",
+                               settled ? launch->score.cpu : window_cost(last),
+                               launch->plan.unit ? launch->plan.unit : unit);
+    }
+    return g_string_free(line, false);
+}

@@ -1,0 +1,136 @@
+#include "launch/meter.h"
+
+#include "base/clock.h"
+
+#include <math.h>
+
+enum { MOST_FINE_TICKS = 36000, MOST_TOTALS = 100000 };
+static const double COARSE_TICK_S = 0.9, SCAN_OVERDUE_S = 1, THREADS_OVERDUE_S = 0.65;
+
+Meter *meter_new(Launch *launch, ProcTree *tree, Counters *counters)
+{
+    Meter *meter = g_new(Meter, 1);
+    *meter = (Meter){
+        .threads = threads_new(tree, counters),
+        .totals = ledger_new(COLUMN_COUNTERS + counters_count(counters), MOST_TOTALS),
+        .launch = launch,
+        .tree = tree,
+        .counters = counters,
+    };
+    return meter;
+}
+
+void meter_free(Meter *meter)
+{
+    threads_free(meter->threads);
+    ledger_free(meter->totals);
+    g_free(meter);
+}
+
+static double busy_besides_simmer(MachineLoad load)
+{
+    return load.busy_s - (double)clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) * 1e-9;
+}
+
+void meter_begin(Meter *meter, pid_t child, const char *name)
+{
+    threads_begin(meter->threads, child, name);
+    MachineLoad load = machine_read_load();
+    meter->other_at_start_s = busy_besides_simmer(load);
+    meter->forks = load.forks;
+    if (!child) {
+        counters_read_tree(meter->counters, meter->totalled + COLUMN_COUNTERS);
+        meter->usage_at_start = proc_tree_read(meter->tree);
+        meter->totalled[COLUMN_SYSTEM] = meter->usage_at_start.system_s;
+    }
+    meter->launch->origin_ns = clock_now_ns();
+    threads_set_origin(meter->threads, meter->launch->origin_ns);
+    Tick first = {.rss_mib = meter->usage_at_start.rss_mib};
+    g_array_append_val(meter->launch->ticks, first);
+}
+
+static void charge_totals(Meter *meter, double t, double system_s)
+{
+    double now[COLUMNS_MOST] = {[COLUMN_SYSTEM] = system_s}, spent[COLUMNS_MOST];
+    counters_read_tree(meter->counters, now + COLUMN_COUNTERS);
+    for (size_t column = 0; column < COLUMNS_MOST; column++) {
+        spent[column] = MAX(now[column] - meter->totalled[column], 0);
+        meter->totalled[column] += spent[column];
+    }
+    ledger_charge(meter->totals, (Span){meter->totalled_t, t}, (Account){0}, spent);
+    meter->totalled_t = t;
+}
+
+/* News of a thread's exit comes after the ticks that its CPU belongs to. */
+static void recount_compile_cpu(Meter *meter)
+{
+    GArray *all = meter->launch->ticks;
+    Tick *ticks = (Tick *)all->data;
+    g_autofree Span *spans = g_new(Span, all->len);
+    g_autofree double *cpu_s = g_new0(double, all->len);
+    for (guint i = 0; i < all->len; i++)
+        spans[i] = (Span){ticks[i ? i - 1 : 0].t, i + 1 < all->len ? ticks[i].t : INFINITY};
+    if (meter->compile_threads)
+        threads_add_cpu(meter->threads, meter->compile_threads, spans, all->len, cpu_s);
+    double sum = 0;
+    for (guint i = 0; i < all->len; i++)
+        ticks[i].compile_cpu_s = sum += cpu_s[i];
+}
+
+static void add_tick(GArray *ticks, Tick tick)
+{
+    /* Past the limit the latest reading stays only until the next, unless it is a second on. */
+    if (ticks->len > MOST_FINE_TICKS) {
+        const Tick *last = &g_array_index(ticks, Tick, ticks->len - 1);
+        if (last->t - last[-1].t < COARSE_TICK_S)
+            g_array_set_size(ticks, ticks->len - 1);
+    }
+    g_array_append_val(ticks, tick);
+}
+
+static void read_threads(Meter *meter, ReadingKind kind, double t, double system_s)
+{
+    Launch *launch = meter->launch;
+    bool all = kind != READING_TICK || t - meter->totalled_t > THREADS_OVERDUE_S;
+    if (all)
+        charge_totals(meter, t, system_s);
+    /* Threads are read under the names that they have now, so the news must be in first. */
+    if (launch->sampler && kind != READING_LAST && (all || launch->plan.compile_threads))
+        sampler_drain(launch->sampler);
+    if (all)
+        threads_read_all(meter->threads, t);
+    else if (launch->plan.compile_threads)
+        threads_read_named(meter->threads, t, launch->plan.compile_threads);
+    threads_close_exited(meter->threads, t, kind == READING_LAST);
+}
+
+Tick meter_read(Meter *meter, ReadingKind kind)
+{
+    Launch *launch = meter->launch;
+    threads_collect_exits(meter->threads);
+    MachineLoad load = machine_read_load();
+    if (load.forks != meter->forks || launch_now(launch) - meter->scanned_t > SCAN_OVERDUE_S) {
+        proc_tree_scan(meter->tree);
+        meter->forks = load.forks;
+        meter->scanned_t = launch_now(launch);
+    }
+    TreeUsage usage = proc_tree_read(meter->tree);
+    Tick tick = {.t = launch_now(launch), .cpu_s = usage.cpu_s - meter->usage_at_start.cpu_s};
+    tick.other_cpu_s = busy_besides_simmer(load) - meter->other_at_start_s - tick.cpu_s;
+    /* A tree that has just exited holds nothing, which says nothing of what it used. */
+    tick.rss_mib = usage.rss_mib > 0
+                       ? usage.rss_mib
+                       : g_array_index(launch->ticks, Tick, launch->ticks->len - 1).rss_mib;
+
+    read_threads(meter, kind, tick.t, usage.system_s);
+    const GRegex *compile_threads = launch->plan.compile_threads;
+    if (compile_threads)
+        tick.compile_cpu_s = threads_cpu_so_far(meter->threads, compile_threads);
+    tick.compile_cpu_s += launch->stack_compile_s;
+    add_tick(launch->ticks, tick);
+    if (compile_threads != meter->compile_threads || kind == READING_LAST) {
+        meter->compile_threads = compile_threads;
+        recount_compile_cpu(meter);
+    }
+    return tick;
+}

@@ -1,0 +1,213 @@
+/* Starts a launch: its folder, its held child, its events, and then the exec. */
+#include "launch/inner.h"
+
+#include "proc/procfs.h"
+#include "report/store.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <math.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum { DEFAULT_FREQUENCY = 997 };
+
+static void on_task(const TaskEvent *event, void *context)
+{
+    Launch *launch = context;
+    threads_note(launch->inner->meter->threads, event);
+    CALL_PARTS(launch, task, event);
+}
+
+static void on_bytes(const char *bytes, size_t length, void *context)
+{
+    log_write(((Launch *)context)->inner->log, bytes, length);
+}
+
+static void on_line(const char *text, size_t length, void *context)
+{
+    Launch *launch = context;
+    pacer_read_line(launch->inner->pacer, text, length);
+    CALL_PARTS(launch, line, text, length);
+}
+
+static void on_caught_up(void *context)
+{
+    pacer_catch_up(((Launch *)context)->inner->pacer);
+}
+
+static bool check_out_file(const char *path, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        return error_set(error, "--out %s: it is a directory", path);
+    if (access(path, W_OK) == 0 || (errno == ENOENT && access(folder, W_OK) == 0))
+        return true;
+    return error_set_errno(error, "--out %s: cannot write there", path);
+}
+
+static bool make_folder(Launch *launch, GError **error)
+{
+    if (launch->options->out && !check_out_file(launch->options->out, error))
+        return false;
+    launch->dir = store_reserve_folder(launch->plan.reports, launch->plan.label, error);
+    if (!launch->dir)
+        return false;
+    g_autofree char *reports = realpath(launch->plan.reports, NULL);
+    launch->folder = g_build_filename(reports, launch->dir, NULL);
+    return true;
+}
+
+static void remove_folder(const char *path)
+{
+    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    for (const char *name; folder && (name = g_dir_read_name(folder));) {
+        g_autofree char *file = g_build_filename(path, name, NULL);
+        g_remove(file);
+    }
+    g_rmdir(path);
+}
+
+static bool prepare(Launch *launch, GError **error)
+{
+    for (guint i = 0; i < launch->parts->len; i++) {
+        LaunchPart *part = launch->parts->pdata[i];
+        if (part->prepare && !part->prepare(part, launch, error))
+            return false;
+    }
+    struct LaunchInner *inner = launch->inner;
+    g_autofree char *log_path = g_build_filename(launch->folder, "log.txt", NULL);
+    inner->log = log_new(launch->warnings);
+    return log_add_file(inner->log, log_path, error) &&
+           (!launch->plan.log_copy || log_add_file(inner->log, launch->plan.log_copy, error)) &&
+           (inner->pacer = pacer_new(launch, error));
+}
+
+static bool hold_child(Launch *launch, GError **error)
+{
+    struct LaunchInner *inner = launch->inner;
+    OutputListener listener = {on_bytes, on_line, on_caught_up, launch};
+    if (!(inner->output = output_open(launch->options->pty, listener, error)))
+        return false;
+    KeeperSpec spec = {
+        .program = inner->program,
+        .command = launch->plan.command,
+        .environment = launch->plan.environment,
+        .cwd = launch->plan.cwd,
+        /* A terminal is not passed on, as the program is in a session of its own. */
+        .keep_stdin = !launch->options->wl && !isatty(STDIN_FILENO),
+        .output_fd = output_program_fd(inner->output),
+    };
+    if (!(inner->keeper = keeper_start(&spec, error)))
+        return false;
+    output_follow(inner->output);
+    launch->pid = keeper_child(inner->keeper);
+    inner->tree = proc_tree_new_below(keeper_pid(inner->keeper), inner->keeper);
+    return true;
+}
+
+/* After the fork, so that the program keeps the limit that it would have had. */
+static void raise_descriptor_limit(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+}
+
+uint64_t launch_frequency(const Launch *launch)
+{
+    const LaunchOptions *options = launch->options;
+    if (!isnan(options->period))
+        return 0;
+    return isnan(options->frequency) ? DEFAULT_FREQUENCY : (uint64_t)options->frequency;
+}
+
+static Sampler *open_sampler_of(Launch *launch, const PerfEvent *event, const GArray *pids,
+                                GError **error)
+{
+    const LaunchOptions *options = launch->options;
+    g_autofree char *perf_data = g_build_filename(launch->folder, "perf.data", NULL);
+    SamplerConfig config = {
+        .event = event,
+        .frequency = launch_frequency(launch),
+        .period = isnan(options->period) ? 0 : (uint64_t)options->period,
+        .frame_pointers_only = options->frame_pointers_only,
+        .stack_bytes = isnan(options->stack_bytes) ? 0 : (uint32_t)options->stack_bytes,
+        .perf_data_path = event && options->perf_data ? perf_data : NULL,
+        .symbol_folders = options->symbols,
+        .jit = launch->jit,
+        .on_task = on_task,
+        .context = launch,
+    };
+    if (launch->inner->keeper)
+        return sampler_open(&config, launch->pid, launch->warnings, error);
+    return sampler_attach(&config, (const pid_t *)pids->data, pids->len, launch->warnings, error);
+}
+
+static void open_sampler(Launch *launch, const GArray *pids)
+{
+    struct LaunchInner *inner = launch->inner;
+    g_autoptr(GError) error = NULL;
+    if (!launch->options->no_profile) {
+        if (!inner->event.absent)
+            launch->sampler = open_sampler_of(launch, &inner->event, pids, &error);
+        inner->sampling = launch->sampler != NULL;
+        if (!inner->sampling)
+            warnings_add(launch->warnings,
+                         "There are no flamegraphs, as %s could not be sampled: %s.",
+                         inner->event.name, error ? error->message : inner->event.absent);
+    }
+    /* Even without samples, it tells of threads' births, names and exits. */
+    if (!launch->sampler)
+        launch->sampler = open_sampler_of(launch, NULL, pids, NULL);
+}
+
+static void open_events(Launch *launch)
+{
+    struct LaunchInner *inner = launch->inner;
+    raise_descriptor_limit();
+    g_autoptr(GArray) pids = proc_tree_list(inner->tree),
+                      tids = g_array_new(false, false, sizeof(pid_t));
+    for (guint i = 0; i < pids->len; i++) {
+        g_autoptr(GArray) own = proc_list_threads(g_array_index(pids, pid_t, i));
+        g_array_append_vals(tids, own->data, own->len);
+    }
+    inner->meter = meter_new(launch, inner->tree, inner->counters);
+    if (counters_open(inner->counters, tids, inner->keeper != NULL, launch->warnings)) {
+        open_sampler(launch, pids);
+        return;
+    }
+    g_autofree char *cause = perf_explain_failure(errno);
+    warnings_add(launch->warnings, "There are no %s, only the scoreboard's figures: %s.",
+                 launch->options->no_profile ? "counters" : "flamegraphs or counters", cause);
+}
+
+static bool start_in_folder(Launch *launch, GError **error)
+{
+    struct LaunchInner *inner = launch->inner;
+    if (!inner->program) {
+        launch->pid = (pid_t)launch->options->pid;
+        inner->tree = proc_tree_new_from(launch->pid);
+    }
+    if (!prepare(launch, error) || (inner->program && !hold_child(launch, error)))
+        return false;
+    open_events(launch);
+    inner->settle_s = launch->plan.rules.settle_s;
+    inner->started_at = g_date_time_new_now_local();
+    g_autofree char *name = g_path_get_basename(inner->program ? inner->program : "");
+    meter_begin(inner->meter, inner->keeper ? launch->pid : 0, name);
+    if (launch->sampler)
+        sampler_set_origin(launch->sampler, launch->origin_ns);
+    return !inner->keeper || keeper_release(inner->keeper, error);
+}
+
+bool launch_start(Launch *launch, GError **error)
+{
+    if (!make_folder(launch, error))
+        return false;
+    if (start_in_folder(launch, error))
+        return true;
+    remove_folder(launch->folder);
+    return false;
+}
