@@ -10,12 +10,8 @@ enum { LABEL_INSET = 3, SHORTEST_LABEL = 3 };
 char *picture_escape(const char *bytes)
 {
     g_autoptr(GString) safe = g_string_new(NULL);
-    g_auto(GStrv) parts = g_strsplit(bytes ? bytes : "", ";", -1);
-    for (char **part = parts; *part; part++) {
-        if (**part)
-            flame_append_safe_name(safe, *part, strlen(*part));
-        g_string_append(safe, part[1] ? ";" : "");
-    }
+    if (bytes)
+        flame_append_safe_text(safe, bytes, strlen(bytes));
     return g_markup_escape_text(safe->str, safe->len);
 }
 

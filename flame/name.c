@@ -20,27 +20,36 @@ static bool is_printable(gunichar c)
            c != 0x2028 && c != 0x2029;
 }
 
-void flame_append_safe_name(GString *out, const char *bytes, size_t length)
+void flame_append_safe_text(GString *out, const char *bytes, size_t length)
 {
-    if (length == 0)
-        g_string_append(out, "[unnamed]");
     for (const char *at = bytes, *end = bytes + length; at < end;) {
         const char *plain = at;
-        while (at < end && g_ascii_isprint(*at) && *at != ';')
+        while (at < end && g_ascii_isprint(*at))
             at++;
         g_string_append_len(out, plain, at - plain);
         if (at == end)
             break;
-        if (*at == ';') {
-            g_string_append(out, "\uFF1B");
-            at++;
-        } else if (is_printable(g_utf8_get_char_validated(at, end - at))) {
+        if (is_printable(g_utf8_get_char_validated(at, end - at))) {
             g_string_append_len(out, at, g_utf8_next_char(at) - at);
             at = g_utf8_next_char(at);
         } else {
             g_string_append_printf(out, "\\x%02x", (guchar)*at++);
         }
     }
+}
+
+void flame_append_safe_name(GString *out, const char *bytes, size_t length)
+{
+    if (length == 0) {
+        g_string_append(out, "[unnamed]");
+        return;
+    }
+    const char *end = bytes + length;
+    for (const char *at; (at = memchr(bytes, ';', end - bytes)); bytes = at + 1) {
+        flame_append_safe_text(out, bytes, at - bytes);
+        g_string_append(out, "\uFF1B");
+    }
+    flame_append_safe_text(out, bytes, end - bytes);
 }
 
 const char *flame_kind_suffix(FlameKind kind)
@@ -64,14 +73,4 @@ FlameKind flame_kind_of(const char *name, size_t *label_length)
         }
     }
     return g_strv_contains(MARKERS, name) ? FLAME_MARKER : FLAME_NATIVE;
-}
-
-const char *flame_find_trailing_number(const char *text, size_t length)
-{
-    const char *at = text + length;
-    int digits = 0, points = 0;
-    for (; at > text && (g_ascii_isdigit(at[-1]) || at[-1] == '.'); at--)
-        *(at[-1] == '.' ? &points : &digits) += 1;
-    bool spaced = at > text && (at[-1] == ' ' || at[-1] == '\t');
-    return spaced && digits > 0 && points <= 1 ? at - 1 : NULL;
 }

@@ -13,9 +13,11 @@ typedef enum {
     FLAME_KINDS,
 } FlameKind;
 
-/* Appends any bytes as a name that is safe in a folded line, and in XML or JSON once escaped.
- * A semicolon becomes its full-width form, a control character or invalid byte \xNN, and an empty
- * name "[unnamed]". A name that is safe already is not changed. */
+/* Appends any bytes as one line of text that is safe in XML or JSON once escaped: a control
+ * character or an invalid byte becomes \xNN. Text that is safe already is not changed. */
+void flame_append_safe_text(GString *out, const char *bytes, size_t length);
+/* The same for a frame of a folded line: a semicolon also becomes its full-width form, and an empty
+ * name "[unnamed]". */
 void flame_append_safe_name(GString *out, const char *bytes, size_t length);
 
 /* The suffix that marks `kind`, or "". */
@@ -24,7 +26,3 @@ const char *flame_kind_suffix(FlameKind kind);
 const char *flame_kind_title(FlameKind kind);
 /* The kind of a name, and in `label_length` its length without the suffix. */
 FlameKind flame_kind_of(const char *name, size_t *label_length);
-
-/* The space before the number that ends `text`, as in "worker 12", or NULL. In a folded line such
- * a number reads as a count. */
-const char *flame_find_trailing_number(const char *text, size_t length);

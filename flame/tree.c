@@ -1,19 +1,73 @@
 #include "flame/tree.h"
 
+#include <math.h>
 #include <string.h>
+
+/* Numbers by their hashes, with open addressing. */
+typedef struct {
+    struct Slot {
+        uint32_t hash, entry; /* the number plus one, or 0 if free */
+    } * slots;
+    uint32_t mask, count;
+} Table;
 
 struct FlameIndex {
     GStringChunk *texts;
-    GHashTable *names;    /* text to number */
-    GHashTable *children; /* parent and name to node */
-    GArray *open_child;   /* in a chart, of uint32_t */
+    Table names;
+    Table children; /* of all nodes but each parent's `near_child`, which is most of them */
     GString *scratch;
     double total[FLAME_COLUMNS];
 };
 
-static guint hash_pair(gconstpointer key)
+static Table table_new(uint32_t size)
 {
-    return (guint)(((uint64_t)(uintptr_t)key * 0x9E3779B97F4A7C15U) >> 32);
+    return (Table){g_new0(struct Slot, size), size - 1};
+}
+
+/* Fills the free slot at which a search ended. */
+static void table_add(Table *table, struct Slot *slot, uint32_t hash, uint32_t number)
+{
+    *slot = (struct Slot){hash, number + 1};
+    if (++table->count <= table->mask / 2)
+        return;
+    Table old = *table;
+    *table = table_new(2 * (old.mask + 1));
+    table->count = old.count;
+    for (uint32_t i = 0; i <= old.mask; i++) {
+        if (!old.slots[i].entry)
+            continue;
+        uint32_t at = old.slots[i].hash & table->mask;
+        while (table->slots[at].entry)
+            at = (at + 1) & table->mask;
+        table->slots[at] = old.slots[i];
+    }
+    g_free(old.slots);
+}
+
+static uint64_t mix(uint64_t word)
+{
+    word = (word ^ word >> 32) * 0x9E3779B97F4A7C15U;
+    return word ^ word >> 32;
+}
+
+static uint32_t hash_bytes(const char *bytes, size_t length)
+{
+    uint64_t hash = length, word = 0;
+    if (length < sizeof word) {
+        for (size_t i = 0; i < length; i++)
+            word = word << 8 | (guchar)bytes[i];
+        return (uint32_t)mix(word);
+    }
+    for (size_t at = 0; at < length; at += sizeof word) {
+        memcpy(&word, bytes + MIN(at, length - sizeof word), sizeof word);
+        hash = mix(hash ^ word);
+    }
+    return (uint32_t)hash;
+}
+
+static FlameNode *change_node(FlameTree *tree, uint32_t node)
+{
+    return &g_array_index(tree->nodes, FlameNode, node);
 }
 
 static uint32_t add_node(FlameTree *tree, uint32_t parent, uint32_t name)
@@ -30,9 +84,8 @@ FlameTree *flame_tree_new(void)
     tree->nodes = g_array_new(false, false, sizeof(FlameNode));
     tree->index = g_new0(struct FlameIndex, 1);
     tree->index->texts = g_string_chunk_new(1 << 16);
-    tree->index->names = g_hash_table_new(g_str_hash, g_str_equal);
-    tree->index->children = g_hash_table_new(hash_pair, NULL);
-    tree->index->open_child = g_array_new(false, true, sizeof(uint32_t));
+    tree->index->names = table_new(256);
+    tree->index->children = table_new(256);
     tree->index->scratch = g_string_new(NULL);
     add_node(tree, FLAME_ROOT, flame_intern_kind(tree, "all", FLAME_NATIVE));
     return tree;
@@ -42,7 +95,6 @@ FlameTree *flame_tree_new_chart(void)
 {
     FlameTree *tree = flame_tree_new();
     tree->starts = g_array_set_size(g_array_new(false, true, sizeof(double)), 1);
-    g_array_set_size(tree->index->open_child, 1);
     return tree;
 }
 
@@ -51,9 +103,8 @@ void flame_tree_free(FlameTree *tree)
     if (!tree)
         return;
     g_string_chunk_free(tree->index->texts);
-    g_hash_table_unref(tree->index->names);
-    g_hash_table_unref(tree->index->children);
-    g_array_unref(tree->index->open_child);
+    g_free(tree->index->names.slots);
+    g_free(tree->index->children.slots);
     g_string_free(tree->index->scratch, true);
     g_free(tree->index);
     g_array_unref(tree->names);
@@ -62,33 +113,55 @@ void flame_tree_free(FlameTree *tree)
     g_free(tree);
 }
 
-static uint32_t intern_safe(FlameTree *tree, const char *text)
+/* The slot that holds the name, or else the free one where it belongs. */
+static struct Slot *find_name(const FlameTree *tree, const char *text, size_t length, uint32_t hash)
 {
-    gpointer number;
-    if (g_hash_table_lookup_extended(tree->index->names, text, NULL, &number))
-        return GPOINTER_TO_UINT(number);
+    const Table *table = &tree->index->names;
+    for (uint32_t at = hash;; at++) {
+        struct Slot *slot = &table->slots[at & table->mask];
+        if (!slot->entry)
+            return slot;
+        if (slot->hash != hash)
+            continue;
+        const FlameName *name = flame_name(tree, slot->entry - 1);
+        if (name->length == length && memcmp(name->text, text, length) == 0)
+            return slot;
+    }
+}
+
+static uint32_t intern_safe(FlameTree *tree, const char *text, size_t length)
+{
+    uint32_t hash = hash_bytes(text, length);
+    struct Slot *slot = find_name(tree, text, length, hash);
+    if (slot->entry)
+        return slot->entry - 1;
     size_t label_length;
-    char *copy = g_string_chunk_insert(tree->index->texts, text);
-    FlameName name = {.text = copy, .label = copy, .kind = flame_kind_of(text, &label_length)};
-    if (text[label_length])
+    char *copy = g_string_chunk_insert_len(tree->index->texts, text, length);
+    FlameName name = {copy, copy, NULL, length, flame_kind_of(copy, &label_length)};
+    if (label_length < length)
         name.label = g_string_chunk_insert_len(tree->index->texts, text, label_length);
-    g_hash_table_insert(tree->index->names, copy, GUINT_TO_POINTER(tree->names->len));
+    table_add(&tree->index->names, slot, hash, tree->names->len);
     g_array_append_val(tree->names, name);
     return tree->names->len - 1;
 }
 
 uint32_t flame_intern(FlameTree *tree, const char *bytes, size_t length)
 {
+    /* Nearly all names are safe as they come, and have come before. */
+    uint32_t entry = find_name(tree, bytes, length, hash_bytes(bytes, length))->entry;
+    if (entry)
+        return entry - 1;
     GString *safe = g_string_truncate(tree->index->scratch, 0);
     flame_append_safe_name(safe, bytes, length);
-    return intern_safe(tree, safe->str);
+    return intern_safe(tree, safe->str, safe->len);
 }
 
 uint32_t flame_intern_kind(FlameTree *tree, const char *bytes, FlameKind kind)
 {
     GString *safe = g_string_truncate(tree->index->scratch, 0);
     flame_append_safe_name(safe, bytes, strlen(bytes));
-    return intern_safe(tree, g_string_append(safe, flame_kind_suffix(kind))->str);
+    g_string_append(safe, flame_kind_suffix(kind));
+    return intern_safe(tree, safe->str, safe->len);
 }
 
 void flame_set_note(FlameTree *tree, uint32_t name, const char *note)
@@ -97,28 +170,36 @@ void flame_set_note(FlameTree *tree, uint32_t name, const char *note)
         g_string_chunk_insert(tree->index->texts, note);
 }
 
-static uint32_t chart_child(FlameTree *tree, uint32_t parent, uint32_t name)
+static uint32_t hashed_child(FlameTree *tree, uint32_t parent, uint32_t name)
 {
-    GArray *open = tree->index->open_child;
-    uint32_t child = g_array_index(open, uint32_t, parent);
-    if (child != FLAME_ROOT && flame_node(tree, child)->name == name)
-        return child;
-    child = g_array_index(open, uint32_t, parent) = add_node(tree, parent, name);
-    g_array_set_size(open, child + 1);
-    g_array_append_val(tree->starts, tree->index->total[FLAME_AFTER]);
-    return child;
+    Table *table = &tree->index->children;
+    uint32_t hash = (uint32_t)mix(mix(parent) ^ name);
+    for (uint32_t at = hash;; at++) {
+        struct Slot *slot = &table->slots[at & table->mask];
+        if (!slot->entry) {
+            table_add(table, slot, hash, tree->nodes->len);
+            return add_node(tree, parent, name);
+        }
+        if (slot->hash != hash)
+            continue;
+        const FlameNode *node = flame_node(tree, slot->entry - 1);
+        if (node->parent == parent && node->name == name)
+            return slot->entry - 1;
+    }
 }
 
+/* `near_child` is the first child or, in a chart, the one that the latest stack went through. */
 uint32_t flame_child(FlameTree *tree, uint32_t parent, uint32_t name)
 {
+    uint32_t child = flame_node(tree, parent)->near_child;
+    if (child != FLAME_ROOT && flame_node(tree, child)->name == name)
+        return child;
     if (tree->starts)
-        return chart_child(tree, parent, name);
-    gpointer key = (gpointer)((uintptr_t)parent << 32 | name);
-    uint32_t child = GPOINTER_TO_UINT(g_hash_table_lookup(tree->index->children, key));
-    if (child == FLAME_ROOT) {
-        child = add_node(tree, parent, name);
-        g_hash_table_insert(tree->index->children, key, GUINT_TO_POINTER(child));
-    }
+        g_array_append_val(tree->starts, tree->index->total[FLAME_AFTER]);
+    else if (child != FLAME_ROOT)
+        return hashed_child(tree, parent, name);
+    child = add_node(tree, parent, name);
+    change_node(tree, parent)->near_child = child;
     return child;
 }
 
@@ -132,24 +213,40 @@ uint32_t flame_path(FlameTree *tree, const char *const *names)
 
 void flame_add(FlameTree *tree, uint32_t node, FlameColumn column, double weight)
 {
-    g_array_index(tree->nodes, FlameNode, node).self[column] += weight;
+    change_node(tree, node)->self[column] += weight;
     tree->index->total[column] += weight;
     tree->differential |= column == FLAME_BEFORE;
     if (tree->starts)
-        g_array_index(tree->index->open_child, uint32_t, node) = FLAME_ROOT;
+        change_node(tree, node)->near_child = FLAME_ROOT;
 }
 
 void flame_merge(FlameTree *tree, FlameColumn column, const FlameTree *from, double scale)
 {
     g_autofree uint32_t *names = g_new(uint32_t, from->names->len);
     for (uint32_t i = 0; i < from->names->len; i++)
-        names[i] = intern_safe(tree, flame_name(from, i)->text);
+        names[i] = intern_safe(tree, flame_name(from, i)->text, flame_name(from, i)->length);
+    flame_merge_renamed(tree, column, from, scale, names);
+}
+
+void flame_merge_renamed(FlameTree *tree, FlameColumn column, const FlameTree *from, double scale,
+                         const uint32_t *names)
+{
     g_autofree uint32_t *nodes = g_new0(uint32_t, from->nodes->len);
     for (uint32_t i = 0; i < from->nodes->len; i++) {
         const FlameNode *node = flame_node(from, i);
         if (i != FLAME_ROOT)
             nodes[i] = flame_child(tree, nodes[node->parent], names[node->name]);
         flame_add(tree, nodes[i], column, node->self[FLAME_AFTER] * scale);
+    }
+}
+
+void flame_scale(FlameTree *tree, FlameColumn column, double scale, bool whole)
+{
+    tree->index->total[column] = 0;
+    for (uint32_t i = 0; i < tree->nodes->len; i++) {
+        double *weight = &change_node(tree, i)->self[column];
+        *weight = whole ? floor(*weight * scale) : *weight * scale;
+        tree->index->total[column] += *weight;
     }
 }
 

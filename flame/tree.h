@@ -14,11 +14,13 @@ typedef struct {
     const char *text;  /* safe, with the suffix of its kind */
     const char *label; /* without the suffix */
     const char *note;  /* for tooltips, or NULL */
+    uint32_t length;   /* of `text` */
     FlameKind kind;
 } FlameName;
 
 typedef struct {
     uint32_t parent, name;
+    uint32_t near_child; /* private: the child that is found without hashing */
     double self[FLAME_COLUMNS];
 } FlameNode;
 
@@ -51,6 +53,13 @@ uint32_t flame_path(FlameTree *tree, const char *const *names);
 void flame_add(FlameTree *tree, uint32_t node, FlameColumn column, double weight);
 /* Adds the FLAME_AFTER weights of `from`, times `scale`, to `column` of `tree`. */
 void flame_merge(FlameTree *tree, FlameColumn column, const FlameTree *from, double scale);
+
+/* The same, where `names` gives the number in `tree` for each name of `from`. */
+void flame_merge_renamed(FlameTree *tree, FlameColumn column, const FlameTree *from, double scale,
+                         const uint32_t *names);
+
+/* Multiplies the weights in `column`, and with `whole` drops their fractions. Not for a chart. */
+void flame_scale(FlameTree *tree, FlameColumn column, double scale, bool whole);
 
 /* The weight of the whole tree. */
 double flame_total(const FlameTree *tree, FlameColumn column);
