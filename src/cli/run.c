@@ -11,8 +11,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#pragma weak remote_launch
-
 /* A launch of a suite leaves the talking to the suite. */
 static bool wants_progress(const LaunchOptions *options)
 {

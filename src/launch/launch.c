@@ -16,7 +16,6 @@
 #pragma weak runtime_part_add
 #pragma weak latency_part_add
 #pragma weak bench_part_add
-#pragma weak fetch_part_add
 
 static bool check_meta(const GPtrArray *pairs, GError **error)
 {
@@ -52,7 +51,7 @@ static bool make_plan(Launch *launch, GError **error)
            (!runtime_part_add || runtime_part_add(launch, error)) &&
            (!latency_part_add || latency_part_add(launch, error)) &&
            (!bench_part_add || bench_part_add(launch, error)) &&
-           (!fetch_part_add || fetch_part_add(launch, error));
+           fetch_part_add(launch, error);
 }
 
 static void clear_window(void *window)

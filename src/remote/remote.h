@@ -28,9 +28,6 @@ typedef struct {
 cJSON *remote_launch(const LaunchOptions *options, const RemoteWatcher *watcher, int *signal,
                      GError **error);
 
-/* The local report directory of such a launch. The caller frees it. */
-char *remote_reports(const LaunchOptions *options);
-
 /* Runs a short command on options->host, where a launch with these options would run: after --copy,
  * with --cwd and --env. Returns its stdout. Fails unless it exits 0 within `timeout_s`. */
 char *remote_read_output(const LaunchOptions *options, const char *const *command, double timeout_s,

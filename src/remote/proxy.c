@@ -1,0 +1,282 @@
+#include "remote/proxy.h"
+
+#include "base/clock.h"
+#include "launch/plan.h"
+#include "remote/interrupt.h"
+#include "remote/proxy_result.h"
+#include "remote/request.h"
+#include "report/store.h"
+
+#include <math.h>
+#include <string.h>
+
+/* How far ahead of ours the agent's times may seem to run. */
+static const double CLOCK_SLACK_S = 60;
+
+static char *folder_of(const Proxy *proxy)
+{
+    return g_build_filename(proxy->reports, proxy->dir, NULL);
+}
+
+Proxy *proxy_new(const LaunchOptions *options, const char *role, const RemoteWatcher *watcher,
+                 GError **error)
+{
+    g_autoptr(Proxy) proxy = g_new(Proxy, 1);
+    *proxy = (Proxy){
+        .options = options,
+        .role = role,
+        .watcher = watcher,
+        .reports = plan_reports_path(options),
+        .warnings = warnings_new(),
+        .clock = {NAN, NAN},
+        .origin_s = NAN,
+        .track = track_new(),
+        .first_settled = -1,
+        .result = proxy_result_unstarted(options),
+    };
+    proxy->dir = store_reserve_folder(proxy->reports, json_get_text(proxy->result, "label"), error);
+    if (!proxy->dir)
+        return NULL;
+    g_autofree char *folder = folder_of(proxy);
+    g_autofree char *log = g_build_filename(folder, "log.txt", NULL);
+    proxy->receiver = receiver_new(folder, false);
+    proxy->log = fopen(log, "we");
+    return g_steal_pointer(&proxy);
+}
+
+static void hang_up(Proxy *proxy)
+{
+    proxy->state = PROXY_DONE;
+    g_clear_pointer(&proxy->connection, connection_close);
+    g_clear_pointer(&proxy->receiver, receiver_free);
+    g_clear_pointer(&proxy->log, fclose);
+}
+
+void proxy_free(Proxy *proxy)
+{
+    hang_up(proxy);
+    g_free(proxy->reports);
+    g_free(proxy->dir);
+    g_ptr_array_unref(proxy->warnings);
+    track_free(proxy->track);
+    g_strfreev(proxy->build_ids);
+    cJSON_Delete(proxy->result);
+    g_free(proxy->fault);
+    g_free(proxy);
+}
+
+static void keep_fault(Proxy *proxy, const char *fault)
+{
+    if (!proxy->fault)
+        proxy->fault = g_strdup(fault);
+}
+
+void proxy_abandon(Proxy *proxy, const char *fault)
+{
+    if (proxy->state == PROXY_DONE)
+        return;
+    keep_fault(proxy, fault);
+    hang_up(proxy);
+}
+
+static void give_up(Proxy *proxy, GError **error)
+{
+    if (proxy->connection)
+        connection_explain(proxy->connection, error);
+    proxy_abandon(proxy, (*error)->message);
+}
+
+void proxy_prepare(Proxy *proxy)
+{
+    const LaunchOptions *options = proxy->options;
+    g_autoptr(GError) error = NULL;
+    if (!request_check(options, &error) ||
+        !(proxy->connection = connection_open(options, &error)) ||
+        !request_send(proxy->connection->channel, options, (const char *const *)options->command,
+                      proxy->role != NULL, &error) ||
+        (proxy->role && !connection_compare_clocks(proxy->connection, &proxy->clock, &error)))
+        give_up(proxy, &error);
+}
+
+void proxy_start(Proxy *proxy)
+{
+    if (proxy->state != PROXY_WAITING)
+        return;
+    channel_post(proxy->connection->channel, MESSAGE_START);
+    proxy->state = PROXY_STARTING;
+}
+
+static bool may_be_running(const Proxy *proxy)
+{
+    return proxy->state == PROXY_STARTING || proxy->state == PROXY_RUNNING;
+}
+
+void proxy_stop(Proxy *proxy, const char *failure)
+{
+    if (may_be_running(proxy))
+        channel_post(proxy->connection->channel, MESSAGE_STOP, 0, failure ? failure : "");
+}
+
+void proxy_finish(Proxy *proxy)
+{
+    if (proxy->state != PROXY_ENDED)
+        return;
+    g_autoptr(GError) error = NULL;
+    if (proxy->options->host &&
+        !request_send_symbols(proxy->connection->channel, proxy->options,
+                              (const char *const *)proxy->build_ids, &error))
+        warnings_add(proxy->warnings,
+                     "The files of --symbols were not all sent, so frames may be unnamed: %s. Run "
+                     "the launch again.",
+                     error->message);
+    channel_post(proxy->connection->channel, MESSAGE_FINISH);
+    proxy->state = PROXY_FINISHING;
+}
+
+static bool replace_result(Proxy *proxy, const char *text, GError **error)
+{
+    g_autoptr(cJSON) result = json_parse(text, strlen(text), "the result that it sent", error);
+    if (!cJSON_IsObject(result))
+        return result && error_set(error, "the result that it sent is not a JSON object");
+    cJSON_Delete(proxy->result);
+    proxy->result = g_steal_pointer(&result);
+    return true;
+}
+
+static bool take_start(Proxy *proxy, const Message *message, GError **error)
+{
+    guint64 origin_ns = 0;
+    const char *identity = NULL;
+    message_get(message, &origin_ns, &identity);
+    proxy->state = PROXY_RUNNING;
+    proxy->started_s = clock_now_s();
+    proxy->origin_s = (double)origin_ns / 1e9 - proxy->clock.offset_s;
+    return replace_result(proxy, identity, error);
+}
+
+static void take_progress(Proxy *proxy, const Message *message)
+{
+    const Track *track = proxy->track;
+    track_take(proxy->track, message, clock_now_s() - proxy->started_s + CLOCK_SLACK_S);
+    if (message->kind != MESSAGE_PROGRESS || !proxy->watcher || !proxy->watcher->progress)
+        return;
+    ScoreInput input = track_score_input(track, true);
+    Score score = score_launch(&input);
+    Tick last = input.ticks[input.tick_count - 1];
+    RemoteProgress progress = {
+        proxy->role,         last.t,   last.cpu_s, track->ops, input.window_count,
+        score.settled_count, score.cpu};
+    proxy->watcher->progress(&progress, proxy->watcher->context);
+}
+
+static void take_output(Proxy *proxy, const Message *message)
+{
+    g_autoptr(GVariant) output = NULL;
+    message_get(message, &output);
+    size_t length = 0;
+    const char *bytes = g_variant_get_fixed_array(output, &length, 1);
+    if (proxy->log && length && fwrite(bytes, 1, length, proxy->log))
+        fflush(proxy->log);
+    if (!proxy->options->show_output || !proxy->watcher || !proxy->watcher->line)
+        return;
+    for (const char *end; length && (end = memchr(bytes, '\n', length));) {
+        g_autoptr(GString) line = g_string_new_len(bytes, end - bytes);
+        proxy->watcher->line(line->str, line->len, proxy->watcher->context);
+        length -= line->len + 1;
+        bytes = end + 1;
+    }
+}
+
+static void take_end(Proxy *proxy, const Message *message)
+{
+    gboolean failed = false, stopped = false;
+    g_autofree const char **build_ids = NULL;
+    message_get(message, &failed, &stopped, &build_ids);
+    proxy->state = PROXY_ENDED;
+    proxy->failed = failed;
+    proxy->stopped = stopped;
+    proxy->build_ids = g_strdupv((char **)build_ids);
+}
+
+static bool take_while_running(Proxy *proxy, const Message *message, GError **error)
+{
+    if (message->kind == MESSAGE_PROGRESS || message->kind == MESSAGE_MARKS)
+        take_progress(proxy, message);
+    else if (message->kind == MESSAGE_OUTPUT)
+        take_output(proxy, message);
+    else if (message->kind == MESSAGE_ENDED)
+        take_end(proxy, message);
+    else
+        return message_fail_unexpected(message, error);
+    return true;
+}
+
+/* One file that cannot be stored is no reason to lose the others. */
+static void take_file(Proxy *proxy, const Message *message)
+{
+    g_autoptr(GError) error = NULL;
+    if (!receiver_take(proxy->receiver, message, &error))
+        keep_fault(proxy, error->message);
+}
+
+static bool take_while_finishing(Proxy *proxy, const Message *message, GError **error)
+{
+    if (message->kind == MESSAGE_FIRST_SETTLED) {
+        message_get(message, &proxy->first_settled);
+        proxy->state = PROXY_VOTED;
+    } else if (message->kind == MESSAGE_RESULT) {
+        const char *text = NULL;
+        message_get(message, &text);
+        return proxy->has_whole_result = replace_result(proxy, text, error);
+    } else if (message->kind == MESSAGE_ENTRY || message->kind == MESSAGE_DATA) {
+        take_file(proxy, message);
+    } else if (message->kind == MESSAGE_DONE && proxy->has_whole_result) {
+        hang_up(proxy);
+    } else {
+        return message_fail_unexpected(message, error);
+    }
+    return true;
+}
+
+static bool take(Proxy *proxy, const Message *message, GError **error)
+{
+    if (proxy->state == PROXY_STARTING && message->kind == MESSAGE_STARTED)
+        return take_start(proxy, message, error);
+    if (proxy->state == PROXY_RUNNING)
+        return take_while_running(proxy, message, error);
+    if (proxy->state >= PROXY_FINISHING)
+        return take_while_finishing(proxy, message, error);
+    return message_fail_unexpected(message, error);
+}
+
+static void pass_on(Proxy *proxy, int signal)
+{
+    g_autofree char *fault = g_strdup_printf("interrupted by SIG%s", sigabbrev_np(signal));
+    if (proxy->interrupted || proxy->state == PROXY_WAITING)
+        proxy_abandon(proxy, fault);
+    else if (may_be_running(proxy))
+        channel_post(proxy->connection->channel, MESSAGE_STOP, signal, "");
+    proxy->interrupted = true;
+}
+
+void proxies_listen(Proxy *const *proxies, size_t count)
+{
+    g_autoptr(GPtrArray) channels = g_ptr_array_new();
+    bool idle = true;
+    int signal = interrupt_take();
+    for (size_t i = 0; i < count; i++) {
+        Proxy *proxy = proxies[i];
+        if (signal)
+            pass_on(proxy, signal);
+        g_autoptr(GError) error = NULL;
+        g_autoptr(Message) message =
+            proxy->connection ? channel_poll(proxy->connection->channel, &error) : NULL;
+        if (message ? !take(proxy, message, &error) : error != NULL)
+            give_up(proxy, &error);
+        if (proxy->connection)
+            g_ptr_array_add(channels, proxy->connection->channel);
+        idle &= !message && !error;
+    }
+    if (idle && channels->len)
+        channel_wait_any((Channel *const *)channels->pdata, channels->len);
+}

@@ -1,0 +1,193 @@
+#include "remote/request.h"
+
+#include "remote/places.h"
+#include "remote/transfer.h"
+#include "symbols/symbol_folders.h"
+
+#include <string.h>
+#include <unistd.h>
+
+/* The folders of the agent's workspace. */
+static const char WORK[] = "work", DEFINITIONS[] = "definitions", SYMBOLS[] = "symbols",
+                  REPORTS[] = "reports";
+
+/* Settings of simmer itself that a launch reads from its environment. */
+static const char *const FORWARDED[] = {"SB_WINDOWS", "SB_IDLE_WAIT", "SB_VISIBLE"};
+
+typedef struct {
+    Channel *channel;
+    const LaunchOptions *options;
+    const char *workspace;
+    const char *cwd, *work; /* here; there, or "" without --copy */
+    GArray *places;
+    GStrvBuilder *arguments;
+} Request;
+
+static bool check_readable(const char *option, const GPtrArray *paths, GError **error)
+{
+    for (guint i = 0; i < paths->len; i++) {
+        if (access(paths->pdata[i], R_OK) != 0)
+            return error_set_errno(error, "%s %s", option, (const char *)paths->pdata[i]);
+    }
+    return true;
+}
+
+bool request_check(const LaunchOptions *options, GError **error)
+{
+    return check_readable("--copy", options->copy, error) &&
+           check_readable("--symbols", options->symbols, error) &&
+           check_readable("--workloads", options->workload_files, error) &&
+           check_readable("--runtimes", options->runtime_files, error);
+}
+
+static bool send_copies(const Request *request, GError **error)
+{
+    for (guint i = 0; i < request->places->len; i++) {
+        const Place *place = &g_array_index(request->places, Place, i);
+        g_autofree char *name = g_build_filename(WORK, place->name, NULL);
+        if (!transfer_send(request->channel, place->source, name, error))
+            return false;
+    }
+    /* As after scp, ./BASE_NAME leads to each copy too, unless that name is taken. */
+    for (guint i = 0; i < request->places->len; i++) {
+        const char *target = g_array_index(request->places, Place, i).name;
+        const char *slash = strrchr(target, '/');
+        g_autofree char *name = slash ? g_strconcat(WORK, slash, NULL) : NULL;
+        if (name)
+            transfer_send_link(request->channel, name, target);
+    }
+    return true;
+}
+
+static void add_path_option(const Request *request, const char *option, const char *name)
+{
+    g_autofree char *argument = g_strdup_printf("--%s=%s/%s", option, request->workspace, name);
+    g_strv_builder_add(request->arguments, argument);
+}
+
+static bool send_definitions(const Request *request, const char *option, const GPtrArray *paths,
+                             GError **error)
+{
+    for (guint i = 0; i < paths->len; i++) {
+        g_autofree char *base = g_path_get_basename(paths->pdata[i]);
+        g_autofree char *name = g_strdup_printf("%s/%s-%u/%s", DEFINITIONS, option, i, base);
+        if (!transfer_send(request->channel, paths->pdata[i], name, error))
+            return false;
+        add_path_option(request, option, name);
+    }
+    return true;
+}
+
+static bool send_files(const Request *request, GError **error)
+{
+    const LaunchOptions *options = request->options;
+    if (options->symbols->len) {
+        transfer_send_folder(request->channel, SYMBOLS);
+        add_path_option(request, "symbols", SYMBOLS);
+    }
+    return send_copies(request, error) &&
+           send_definitions(request, "workloads", options->workload_files, error) &&
+           send_definitions(request, "runtimes", options->runtime_files, error);
+}
+
+static void add_translated(const Request *request, GStrvBuilder *words, const char *word)
+{
+    g_autofree char *translated =
+        places_translate(request->places, request->cwd, request->work, word);
+    g_strv_builder_add(words, translated);
+}
+
+/* Only the options that hold a path there are translated: a label or a regex stays as typed. */
+static void add_option(const Request *request, const char *given)
+{
+    static const char *const WITH_PATHS[] = {"--cwd",    "--bin", "--src",     "--home",
+                                             "--loader", "--env", "--latency", "--fetch",
+                                             "--driver", NULL};
+    size_t length = strcspn(given, "=");
+    g_autofree char *name = g_strndup(given, length);
+    if (!g_strv_contains(WITH_PATHS, name)) {
+        g_strv_builder_add(request->arguments, given);
+        return;
+    }
+    g_autofree char *value =
+        places_translate(request->places, request->cwd, request->work, given + length + 1);
+    g_autofree char *argument = g_strconcat(name, "=", value, NULL);
+    g_strv_builder_add(request->arguments, argument);
+}
+
+static void add_options(const Request *request)
+{
+    static const char *const OURS[] = {"symbols", "workloads", "runtimes", "host", "ssh-config",
+                                       "copy",    "reports",   "out",      NULL};
+    /* An agent on this host reads the first three's files where they are. */
+    g_auto(GStrv) given =
+        launch_options_to_arguments(request->options, request->options->host ? OURS : OURS + 3);
+    for (char **word = given; *word && strcmp(*word, "--") != 0; word++)
+        add_option(request, *word);
+    add_path_option(request, "reports", REPORTS);
+}
+
+static GStrv forwarded_variables(void)
+{
+    g_autoptr(GStrvBuilder) variables = g_strv_builder_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(FORWARDED); i++) {
+        const char *value = g_getenv(FORWARDED[i]);
+        g_autofree char *pair = value ? g_strconcat(FORWARDED[i], "=", value, NULL) : NULL;
+        if (pair)
+            g_strv_builder_add(variables, pair);
+    }
+    return g_strv_builder_end(variables);
+}
+
+static void post_prepare(const Request *request, const char *const *command, bool is_role)
+{
+    add_options(request);
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    for (; command && *command; command++)
+        add_translated(request, words, *command);
+    g_auto(GStrv) translated = g_strv_builder_end(words);
+    g_auto(GStrv) arguments = g_strv_builder_end(request->arguments);
+    g_auto(GStrv) variables = forwarded_variables();
+    channel_post(request->channel, MESSAGE_PREPARE, request->work, variables, arguments, translated,
+                 is_role);
+}
+
+bool request_send(Channel *channel, const LaunchOptions *options, const char *const *command,
+                  bool is_role, GError **error)
+{
+    g_autofree char *cwd = g_get_current_dir();
+    g_autoptr(GPtrArray) nothing = g_ptr_array_new();
+    g_autoptr(GArray) places = places_plan(options->host ? options->copy : nothing, cwd, error);
+    if (!places)
+        return false;
+    channel_post(channel, MESSAGE_WORKSPACE, "");
+    g_autoptr(Message) reply = channel_expect(channel, MESSAGE_WORKSPACE, error);
+    if (!reply)
+        return false;
+    const char *workspace = NULL;
+    message_get(reply, &workspace);
+    g_autofree char *work = places->len ? g_build_filename(workspace, WORK, NULL) : g_strdup("");
+    g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
+    Request request = {channel, options, workspace, cwd, work, places, arguments};
+    if (options->host && !send_files(&request, error))
+        return false;
+    post_prepare(&request, command, is_role);
+    g_autoptr(Message) prepared = channel_expect(channel, MESSAGE_PREPARED, error);
+    return prepared != NULL;
+}
+
+bool request_send_symbols(Channel *channel, const LaunchOptions *options,
+                          const char *const *build_ids, GError **error)
+{
+    g_autoptr(SymbolFolders) folders = symbol_folders_new(options->symbols);
+    for (size_t i = 0; build_ids[i]; i++) {
+        const char *path = symbol_folders_find(folders, build_ids[i]);
+        if (!path)
+            continue;
+        g_autofree char *base = g_path_get_basename(path);
+        g_autofree char *name = g_strdup_printf("%s/%zu/%s", SYMBOLS, i, base);
+        if (!transfer_send(channel, path, name, error))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,92 @@
+#include "remote/transfer.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { CHUNK_SIZE = 256 * 1024, DEEPEST = 100 };
+
+typedef struct {
+    Channel *channel;
+    const char *root; /* canonical, with a slash at the end */
+} Sender;
+
+void transfer_send_folder(Channel *channel, const char *name)
+{
+    channel_post(channel, MESSAGE_ENTRY, name, S_IFDIR, (gint64)0, "");
+}
+
+void transfer_send_link(Channel *channel, const char *name, const char *target)
+{
+    channel_post(channel, MESSAGE_ENTRY, name, S_IFLNK, (gint64)0, target);
+}
+
+static bool send_contents(Channel *channel, const char *path, GError **error)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    g_autofree char *chunk = g_malloc(CHUNK_SIZE);
+    ssize_t length = -1;
+    bool open = true;
+    while (file >= 0 && open && length != 0 && (length = read(file, chunk, CHUNK_SIZE)) >= 0) {
+        channel_post_bytes(channel, MESSAGE_DATA, chunk, length);
+        open = channel_flush(channel, error);
+    }
+    if (length < 0)
+        error_set_errno(error, "cannot read %s", path);
+    close(file);
+    return open && length == 0;
+}
+
+static bool send_any(const Sender *sender, const char *path, const char *name, int depth,
+                     GError **error);
+
+static bool stays_inside(const Sender *sender, const char *folder, const char *target)
+{
+    g_autofree char *base = g_canonicalize_filename(folder, NULL);
+    g_autofree char *place = g_canonicalize_filename(target, base);
+    g_autofree char *slashed = g_strconcat(place, "/", NULL);
+    return !g_path_is_absolute(target) && g_str_has_prefix(slashed, sender->root);
+}
+
+static bool send_members(const Sender *sender, const char *folder, const char *name, int depth,
+                         GError **error)
+{
+    if (depth > DEEPEST)
+        return error_set(error, "%s is over %d folders deep; look for a link that loops",
+                         sender->root, DEEPEST);
+    g_autoptr(GDir) members = g_dir_open(folder, 0, error);
+    for (const char *member; members && (member = g_dir_read_name(members));) {
+        g_autofree char *path = g_build_filename(folder, member, NULL);
+        g_autofree char *member_name = g_build_filename(name, member, NULL);
+        g_autofree char *target = g_file_read_link(path, NULL);
+        if (target && (stays_inside(sender, folder, target) || access(path, F_OK) != 0))
+            transfer_send_link(sender->channel, member_name, target);
+        else if (!send_any(sender, path, member_name, depth + 1, error))
+            return false;
+    }
+    return members != NULL;
+}
+
+static bool send_any(const Sender *sender, const char *path, const char *name, int depth,
+                     GError **error)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return error_set_errno(error, "cannot read %s", path);
+    /* A socket or a FIFO that lies about in a folder is no reason to give up. */
+    if (!S_ISDIR(status.st_mode) && !S_ISREG(status.st_mode))
+        return depth > 0 || error_set(error, "%s is neither a file nor a folder", path);
+    if (*name)
+        channel_post(sender->channel, MESSAGE_ENTRY, name, status.st_mode, (gint64)status.st_mtime,
+                     "");
+    if (S_ISDIR(status.st_mode))
+        return send_members(sender, path, name, depth, error);
+    return send_contents(sender->channel, path, error);
+}
+
+bool transfer_send(Channel *channel, const char *path, const char *name, GError **error)
+{
+    g_autofree char *canonical = g_canonicalize_filename(path, NULL);
+    g_autofree char *root = g_strconcat(canonical, "/", NULL);
+    return send_any(&(Sender){channel, root}, path, name, 0, error);
+}

@@ -1,0 +1,274 @@
+"""--host, against real sshds."""
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+
+import pytest
+from harness import Launch
+from hosts import IMPATIENT, free_port, make_key, needs_root, open_network, wait_until
+
+network = pytest.fixture(open_network, name="network", scope="module")
+FOR_EVER = ("--op", "^op$", "--settle", "0.2", "--window", "0.2", "--", "./phases", "600", "0")
+
+
+@pytest.fixture(scope="module")
+def box(network):
+    return network.add("box")
+
+
+@pytest.fixture
+def phases(build, scratch):
+    return shutil.copy(build("phases.c"), scratch)
+
+
+def start_phases(simmer, network, host, *options, **popen_options):
+    """Returns once some of the launch's windows have reached this side."""
+    process = simmer.start("run", *network.options(host), "--copy", "phases", *options, *FOR_EVER,
+                           **popen_options)
+    log = simmer.cwd / "reports" / "phases" / "log.txt"
+    wait_until(lambda: log.exists() and log.read_text().count("op\n") > 150)
+    return process
+
+
+def finish(simmer, process, status):
+    stdout, stderr = process.communicate(timeout=60)
+    assert process.returncode == status, stderr
+    return Launch(subprocess.CompletedProcess([], status, stdout, stderr), simmer.cwd / "reports")
+
+
+def assert_failed(launch, host, cause):
+    assert launch["ok"] is False and f"host {host}" in launch["err"] and cause in launch["err"]
+    stored = (launch.reports / "scoreboard.jsonl").read_text().splitlines()
+    assert json.loads(stored[-1])["err"] == launch["err"]
+
+
+@needs_root
+def test_phases_on_a_host_without_simmer_or_its_libraries(simmer, network, phases):
+    bare = network.add_bare("bare", simmer.path, hide=[simmer.cwd])
+    launch = simmer.run(*network.options(bare), "--copy", phases, "--op", "^op$", "--settle", "1.5",
+                        "--perf-data", "--out", "lines.jsonl", "--", phases, "6", "1")
+    assert launch["ok"] and launch["ssh_host"] == "bare" and launch["wl"] == "phases"
+    assert launch["cpu"] == pytest.approx(launch.truth("op_ms"), rel=0.01)
+    assert launch.folded("settled").sampled().percent("parse") == pytest.approx(50, abs=3)
+    for name in ("index.html", "whole.svg", "settled.svg", "timeline.json", "perf.data"):
+        assert (launch.folder / name).stat().st_size > 0
+    assert launch["dir"] in (launch.reports / "index.html").read_text()
+    assert json.loads((simmer.cwd / "lines.jsonl").read_text())["windows"]
+    bare.assert_left_clean()
+
+
+def test_simmer_is_sent_once_and_a_damaged_copy_is_replaced(simmer, network):
+    host = network.add("fresh")
+
+    def bytes_sent():
+        before = host.cable.bytes_sent
+        assert simmer.run(*network.options(host), "--", "true")["ok"]
+        return host.cable.bytes_sent - before
+
+    first = bytes_sent()
+    assert bytes_sent() < first / 20
+    assert host.cache.stat().st_mode & 0o777 == 0o700
+    [copy] = host.cache.glob("bundle-*/simmer")
+    os.truncate(copy, 1000)
+    assert os.path.getsize(simmer.path) < bytes_sent() < first
+
+
+def test_text_stays_text_and_nothing_leaks_into_the_program(simmer, network, box):
+    words = ["a b", "$(touch hacked)", "'", '"; touch hacked; "', "\\", "x\ny", "", "*", "\udcff"]
+    show = ("import os, sys; print(ascii([sys.argv[1:], dict(os.environ), os.getcwd(), "
+            "os.umask(0), os.listdir('/proc/self/fd'), open('/proc/self/maps').read()]))")
+    command = ["/usr/bin/python3", "-c", show]
+    launch = simmer.run(*network.options(box), "--env", f"ODD={words[3]}", "--label", "<a> $b",
+                        "--meta", "note=`c`", "--", *command, *words)
+    arguments, variables, cwd, umask, descriptors, maps = eval(launch.log)
+    assert arguments == words and variables["ODD"] == words[3] and cwd == str(box.home)
+    assert launch["label"] == "<a> $b" and launch["note"] == "`c`"
+    assert "bundle-" not in str(variables) + maps and "LD_LIBRARY_PATH" not in variables
+    assert umask != 0o077 and len(descriptors) == 4
+    assert not (box.home / "hacked").exists()
+
+
+@pytest.mark.parametrize("name", ["-oProxyCommand=touch hacked", "a;touch hacked", "me@-x"])
+def test_a_host_name_is_never_an_option_or_a_command(simmer, network, name):
+    launch = simmer.run(f"--host={name}", "--ssh-config", network.config, "--", "true", status=1)
+    assert_failed(launch, name, "not a host's name")
+    assert not (simmer.cwd / "hacked").exists()
+
+
+def test_banners_and_chatter_do_no_harm(simmer, network):
+    chatter = "(while printf 'tick @simmer@'; do sleep 0.01; done) & printf 'Hello, no newline'"
+    host = network.add("chatty", banner="Authorised users only\n", login=f"echo oh >&2; {chatter}")
+    launch = simmer.run(*network.options(host), "--show-output", "--fetch", "noise", "--",
+                        "sh", "-c", "head -c 9000000 /dev/urandom >noise; echo from the program")
+    assert launch["ok"] and launch.log == "from the program\n"
+    assert (launch.folder / "noise").read_bytes() == (host.home / "noise").read_bytes()
+    assert "from the program" in launch.stderr and "tick" not in launch.stderr
+    host.assert_left_clean()
+
+
+def test_copy_and_fetch(simmer, network, box):
+    (simmer.cwd / "data" / "empty").mkdir(parents=True)
+    (simmer.cwd / "data" / "in put").write_text("42")
+    (simmer.cwd / "data" / "link").symlink_to("in put")
+    (simmer.cwd / "bin").mkdir()
+    (simmer.cwd / "bin" / "work").write_text(
+        '#!/bin/sh -e\ntest -h data/link -a -d data/empty\nmkdir out\ncat "$1" >out/a.profraw\n'
+        'echo $PWD >b.profraw\necho mine >result.json\n')
+    (simmer.cwd / "bin" / "work").chmod(0o755)
+    launch = simmer.run(*network.options(box), "--copy", "bin/work", "--copy", "data",
+                        "--fetch", "*.profraw", "--fetch", "out", "--fetch", "*.json",
+                        "--fetch", "*.gcda", "--", "bin/work", simmer.cwd / "data" / "link")
+    assert launch["fetched"] == ["b.profraw", "out/a.profraw", "fetched/result.json"]
+    assert (launch.folder / "out" / "a.profraw").read_text() == "42"
+    assert (launch.folder / "b.profraw").read_text().startswith(str(box.cache))
+    assert launch.result["ok"] and launch.warned("'*.gcda' matched nothing")
+    box.assert_left_clean()
+
+
+def test_fetch_works_without_a_host(simmer):
+    launch = simmer.run("--fetch", "*", "--", "sh", "-c", "echo 7 >made; echo 8 >log.txt")
+    assert launch["fetched"] == ["fetched/log.txt", "made"]
+    assert (launch.folder / "made").read_text() == "7\n"
+
+
+def test_a_missing_file_to_copy_is_named(simmer, network, box):
+    launch = simmer.run(*network.options(box), "--copy", "absent", "--", "true", status=1)
+    assert_failed(launch, "box", "--copy absent: No such file")
+
+
+def test_a_stripped_program_is_named_from_the_one_local_file_it_needs(simmer, network, box, phases):
+    symbols = simmer.cwd / "symbols"
+    symbols.mkdir()
+    shutil.copy(phases, symbols / "any-name")
+    shutil.copy("/usr/bin/python3", symbols)
+    subprocess.run(["strip", phases], check=True)
+    arguments = (*network.options(box), "--copy", phases, "--", "./phases", "0.7", "0")
+    assert simmer.run(*arguments).folded("whole").percent("parse") == 0
+    before = box.cable.bytes_sent
+    named = simmer.run("--symbols", symbols, *arguments).folded("whole")
+    assert named.percent("step", "parse") > 30 and named.percent("hash_inline_[i]") > 5
+    assert box.cable.bytes_sent - before < os.path.getsize("/usr/bin/python3") / 2
+
+
+def test_a_program_that_fails_names_the_host(simmer, network, box):
+    failed = simmer.run(*network.options(box), "--", "sh", "-c", "echo oops; exit 3", status=1)
+    assert_failed(failed, "box", "oops")
+    assert failed["exit"] == 3
+    assert_failed(simmer.run(*network.options(box), "--", "./absent", status=1), "box", "absent")
+
+
+def test_another_architecture_needs_an_installed_simmer(simmer, network):
+    host = network.add("board", login='PATH="$HOME/bin:/usr/bin:/bin"')
+    (host.home / "bin").mkdir()
+    uname = host.home / "bin" / "uname"
+    uname.write_text('#!/bin/sh\nif [ "$1" = -m ]; then echo riscv128; else echo Linux; fi\n')
+    uname.chmod(0o755)
+    if not shutil.which("simmer", path="/usr/bin:/usr/local/bin"):
+        refused = simmer.run(*network.options(host), "--", "true", status=1)
+        assert_failed(refused, "board", "riscv128")
+        assert "must be installed there" in refused["err"]
+    (host.home / "bin" / "simmer").symlink_to(simmer.path)
+    assert simmer.run(*network.options(host), "--", "true")["ok"]
+    assert not list(host.cache.glob("bundle-*"))
+
+
+def test_hosts_that_cannot_be_entered(simmer, network, box):
+    network.add("stranger", known=False)
+    network.add_name("off", free_port())
+    network.add_name("locked", box.cable.port, key=make_key(network.folder / "wrong"))
+    with socket.create_server(("127.0.0.1", 0)) as mute:
+        network.add_name("mute", mute.getsockname()[1])
+        for name, cause in (("off", "Connection refused"), ("locked", "Permission denied"),
+                            ("stranger", "Host key verification failed"), ("mute", "silent")):
+            launch = simmer.run(*network.options(name), "--", "true", status=1, env=IMPATIENT)
+            assert_failed(launch, name, cause)
+            assert launch["cpu"] is None and launch["cpu_s"] is None
+
+
+@pytest.mark.parametrize("fault, cause", [("cut", "closed"), ("go_silent", "silent for")])
+def test_a_lost_connection_keeps_what_was_measured(simmer, network, box, phases, fault, cause):
+    process = start_phases(simmer, network, box, env=IMPATIENT)
+    getattr(box.cable, fault)()
+    launch = finish(simmer, process, 1)
+    assert_failed(launch, "box", cause)
+    assert launch["cpu"] == pytest.approx(7.3, rel=0.05) and launch.result["windows"]
+    assert launch.warned("was lost after") and "op\n" in launch.log
+    box.assert_left_clean()
+
+
+def test_silence_while_simmer_is_being_sent(simmer, network):
+    host = network.add("flaky")
+    host.cable.mute_after_bytes = 500_000
+    launch = simmer.run(*network.options(host), "--", "true", status=1, env=IMPATIENT)
+    assert_failed(launch, "flaky", "silent for")
+    host.assert_left_clean()
+    assert simmer.run(*network.options(host), "--", "true")["ok"]
+
+
+def test_a_quiet_program_is_not_a_silent_host(simmer, network, box):
+    assert simmer.run(*network.options(box), "--", "sleep", "5", env=IMPATIENT)["ok"]
+
+
+def test_ctrl_c_brings_the_graphs_home(simmer, network, box, phases):
+    process = start_phases(simmer, network, box, start_new_session=True)
+    os.killpg(process.pid, signal.SIGINT)
+    launch = finish(simmer, process, 128 + signal.SIGINT)
+    assert launch["stopped"] and launch.folded("whole").percent("parse") > 30
+    box.assert_left_clean()
+
+
+def test_sigkill_here_leaves_nothing_there(simmer, network, box):
+    stubborn = "trap '' TERM; setsid sleep 600 & sleep 600"
+    process = simmer.start("run", *network.options(box), "--", "sh", "-c", stubborn)
+    wait_until(lambda: box.runs("sleep"))
+    process.kill()
+    process.communicate()
+    box.assert_left_clean()
+
+
+def test_an_agent_that_is_killed_takes_the_program_with_it(simmer, network, phases):
+    host = network.add("doomed")
+    process = start_phases(simmer, network, host)
+    os.kill(min(pid for pid, words in host.processes().items() if b"agent" in words),
+            signal.SIGKILL)
+    assert_failed(finish(simmer, process, 1), "doomed", "closed")
+    wait_until(lambda: not host.processes())
+    [left] = host.cache.glob("simmer-launch-*")
+    os.utime(left, (0, 0))
+    assert simmer.run(*network.options(host), "--", "true")["ok"]
+    host.assert_left_clean()
+
+
+@needs_root
+def test_a_full_disk(simmer, network):
+    tiny = network.add("tiny", setup="mount -t tmpfs -o size=1m none home")
+    assert_failed(simmer.run(*network.options(tiny), "--", "true", status=1), "tiny", "No space")
+
+    small = network.add("small", setup="mount -t tmpfs -o size=80m none home")
+    with open(simmer.cwd / "big", "wb") as big:
+        big.truncate(100 << 20)
+    copying = simmer.run(*network.options(small), "--copy", "big", "--", "true", status=1)
+    assert_failed(copying, "small", "No space")
+    running = simmer.run(*network.options(small), "--", "sh", "-c",
+                         "cat /dev/zero >fill; seq 100000; sleep 0.5", status=1)
+    assert_failed(running, "small", "No space")
+    assert running["cpu_s"] > 0
+    small.assert_left_clean()
+
+
+def test_a_suite_shares_a_connection_and_outlives_a_dead_host(simmer, network, box):
+    network.add_name("dead", free_port())
+    workloads = [{"label": name, "host": name, "ssh-config": str(network.config),
+                  "command": ["true"]} for name in ("dead", "box")]
+    (simmer.cwd / "suite.json").write_text(json.dumps({"rounds": 3, "workloads": workloads}))
+    before = box.cable.connections
+    done = simmer("suite", "suite.json", status=1)
+    lines = [json.loads(line) for line in done.stdout.splitlines()]
+    assert [line["ok"] for line in lines if line["wl"] == "box"] == [True] * 3
+    assert all("host dead" in line["err"] for line in lines if line["wl"] == "dead")
+    assert box.cable.connections - before == 1
+    box.assert_left_clean()
+    wait_until(lambda: not box.cable.peers)
