@@ -27,7 +27,7 @@ typedef struct {
     ThreadCounters *counters;    /* its own, since `counted_from_t`; or NULL */
     double counted_from_t;
     double charged[COLUMNS_MOST]; /* CPU since its birth; counts of its own counters */
-    double totals[COLUMNS_MOST];  /* as reported at its exit, or NaN */
+    double totals[COLUMNS_MOST];  /* as reported at its exit */
 } Thread;
 
 static size_t count_columns(const Threads *threads)
@@ -105,8 +105,6 @@ static Thread *add_thread(Threads *threads, pid_t pid, pid_t tid, double born_t)
                        .charged_t = born_t,
                        .exit_t = NAN,
                        .exit_known_t = NAN};
-    for (size_t column = 0; column < COLUMNS_MOST; column++)
-        thread->totals[column] = NAN;
     g_hash_table_insert(threads->live, GINT_TO_POINTER(tid), thread);
     return thread;
 }
@@ -251,25 +249,24 @@ void threads_note(Threads *threads, const TaskEvent *event)
     }
 }
 
-void threads_collect_exits(Threads *threads)
+static void note_totals(pid_t pid, pid_t tid, const double *counts, void *context)
 {
-    for (CounterExit report; counters_next_exit(threads->counters, &report);) {
-        Thread *thread = find_or_add_thread(threads, report.pid, report.tid);
-        thread->totals[COLUMN_COUNTERS + report.counter] = report.count;
-        note_exit(threads, thread);
-        if (report.counter == COUNTER_TASK_CLOCK)
-            proc_tree_note_thread_exit(threads->tree, report.pid, report.count * 1e-9);
-    }
+    Threads *threads = context;
+    Thread *thread = find_or_add_thread(threads, pid, tid);
+    memcpy(thread->totals + COLUMN_COUNTERS, counts,
+           counters_count(threads->counters) * sizeof *counts);
+    note_exit(threads, thread);
+    proc_tree_note_thread_exit(threads->tree, pid, counts[COUNTER_TASK_CLOCK] * 1e-9);
 }
 
-static bool is_fully_reported(const Threads *threads, const Thread *thread)
+void threads_collect_exits(Threads *threads)
 {
-    for (size_t i = 0; thread->inherits && i < counters_count(threads->counters); i++) {
-        if (counters_is_counting(threads->counters, i) &&
-            isnan(thread->totals[COLUMN_COUNTERS + i]))
-            return false;
-    }
-    return !isnan(thread->exit_t);
+    counters_read_exits(threads->counters, note_totals, threads);
+}
+
+static bool is_fully_reported(const Thread *thread)
+{
+    return !isnan(thread->exit_t) && (!thread->inherits || thread->totals[TASK_CLOCK] > 0);
 }
 
 void threads_close_exited(Threads *threads, double t, bool ending)
@@ -277,7 +274,7 @@ void threads_close_exited(Threads *threads, double t, bool ending)
     guint kept = 0;
     for (guint i = 0; i < threads->exiting->len; i++) {
         Thread *thread = threads->exiting->pdata[i];
-        if (ending || is_fully_reported(threads, thread) || t - thread->exit_known_t > EXIT_NEWS_S)
+        if (ending || is_fully_reported(thread) || t - thread->exit_known_t > EXIT_NEWS_S)
             close_thread(threads, thread);
         else
             threads->exiting->pdata[kept++] = thread;

@@ -1,49 +1,32 @@
 #include "perf/counters.h"
 
-#include "perf/ring.h"
-
 #include <errno.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
-/* Each exit takes 40 bytes, and the rings are emptied ten times a second. */
-enum { EXIT_RING_BYTES = 128 << 10, ALL_EXIT_RINGS_BYTES = 512 << 10 };
 /* Kept back from single threads, for logs, symbol files and the report. */
 enum { SPARE_DESCRIPTORS = 128 };
-static const double FULLY_COUNTED = 0.999;
-
-typedef struct {
-    uint64_t count, enabled_ns, running_ns;
-} Reading;
-
-typedef struct {
-    struct perf_event_header header;
-    uint32_t pid, tid;
-    Reading reading;
-} ReadRecord;
-
-typedef struct {
-    int fd, ring_fd;
-    PerfRing *ring; /* NULL for a thread that was running already, if no more could be mapped */
-} Root;
+static const double FULLY_COUNTED = 0.995;
 
 typedef struct {
     PerfEvent event;
     bool asked_for, hidden;
-    GArray *roots; /* of Root, one for each thread that counting began with; empty if it failed */
-    Reading tree;
+    GArray *fds; /* inherited events, by first thread and CPU; empty if it cannot be counted */
+    CounterReading tree; /* as last read */
 } Counter;
 
 struct Counters {
     Counter all[COUNTERS_MOST];
     size_t count;
-    bool lost_exits, out_of_descriptors;
+    ExitCollector *exits;
+    int cpus; /* 0 where one event follows each task across CPUs, and so cannot report exits */
+    bool out_of_descriptors;
     int highest_descriptor;
 };
 
 struct ThreadCounters {
+    const Counters *counters;
     size_t count;
     int fds[];
 };
@@ -60,7 +43,7 @@ static bool add_counter(Counters *counters, const char *name, bool asked_for, GE
         return error_set_usage(error, "--count takes at most %d events", COUNTERS_MOST - 1);
     Counter *counter = &counters->all[counters->count++];
     counter->asked_for = asked_for;
-    counter->roots = g_array_new(false, false, sizeof(Root));
+    counter->fds = g_array_new(false, false, sizeof(int));
     return perf_event_parse(name, &counter->event, error);
 }
 
@@ -88,23 +71,19 @@ Counters *counters_new(const GPtrArray *lists, GError **error)
     return counters;
 }
 
-static void close_roots(Counter *counter)
+static void close_events(Counter *counter)
 {
-    for (guint i = 0; i < counter->roots->len; i++) {
-        Root *root = &g_array_index(counter->roots, Root, i);
-        g_clear_pointer(&root->ring, perf_ring_unmap);
-        close(root->fd);
-        if (root->ring_fd >= 0)
-            close(root->ring_fd);
-    }
-    g_array_set_size(counter->roots, 0);
+    for (guint i = 0; i < counter->fds->len; i++)
+        close(g_array_index(counter->fds, int, i));
+    g_array_set_size(counter->fds, 0);
 }
 
 void counters_free(Counters *counters)
 {
+    g_clear_pointer(&counters->exits, exit_collector_free);
     for (size_t i = 0; i < counters->count; i++) {
-        close_roots(&counters->all[i]);
-        g_array_unref(counters->all[i].roots);
+        close_events(&counters->all[i]);
+        g_array_unref(counters->all[i].fds);
     }
     g_free(counters);
 }
@@ -119,9 +98,9 @@ static struct perf_event_attr counting_attr(const Counter *counter, bool from_ex
 }
 
 /* Leaves room for the files that simmer has yet to open. */
-static int open_sparingly(Counters *counters, struct perf_event_attr *attr, pid_t tid)
+static int open_sparingly(Counters *counters, struct perf_event_attr *attr, pid_t tid, int cpu)
 {
-    int fd = perf_open(attr, tid, -1);
+    int fd = perf_open(attr, tid, cpu);
     if (fd <= counters->highest_descriptor)
         return fd;
     close(fd);
@@ -129,41 +108,25 @@ static int open_sparingly(Counters *counters, struct perf_event_attr *attr, pid_
     return -1;
 }
 
-/* The kernel will not map an inherited event that follows its task across CPUs, but does let it
- * write to the ring of another event of that task. One ring for each counter, because the kernel
- * serialises the exits of one event only. */
-static void add_exit_ring(Counters *counters, Root *root, pid_t tid, size_t bytes)
+static bool open_events(Counters *counters, Counter *counter, const GArray *tids, bool from_exec)
 {
-    struct perf_event_attr holder = {.type = PERF_TYPE_SOFTWARE,
-                                     .config = PERF_COUNT_SW_DUMMY,
-                                     .exclude_kernel = true,
-                                     .disabled = true};
-    root->ring_fd = open_sparingly(counters, &holder, tid);
-    for (; root->ring_fd >= 0 && !root->ring && bytes >= (size_t)getpagesize(); bytes /= 2)
-        root->ring = perf_ring_map(root->ring_fd, bytes);
-    if (!root->ring || ioctl(root->fd, PERF_EVENT_IOC_SET_OUTPUT, root->ring_fd) != 0)
-        counters->lost_exits = true;
-}
-
-static bool open_roots(Counters *counters, Counter *counter, const GArray *tids, bool from_exec)
-{
-    size_t ring_bytes = EXIT_RING_BYTES;
-    while (ring_bytes > (size_t)getpagesize() && ring_bytes * tids->len > ALL_EXIT_RINGS_BYTES / 3)
-        ring_bytes /= 2;
-    for (guint i = 0; i < tids->len; i++) {
-        struct perf_event_attr attr = counting_attr(counter, from_exec);
-        attr.inherit = attr.inherit_stat = true;
-        pid_t tid = g_array_index(tids, pid_t, i);
-        Root root = {.fd = open_sparingly(counters, &attr, tid)};
-        if (root.fd < 0 && errno == ESRCH)
-            continue;
-        if (root.fd < 0)
-            return false;
-        counter->event.attr.exclude_kernel = attr.exclude_kernel;
-        add_exit_ring(counters, &root, tid, ring_bytes);
-        g_array_append_val(counter->roots, root);
+    struct perf_event_attr attr = counting_attr(counter, from_exec);
+    attr.inherit = attr.inherit_stat = true;
+    for (int cpu = counters->cpus ? 0 : -1; cpu < counters->cpus; cpu++) {
+        for (guint i = 0; i < tids->len; i++) {
+            int fd = open_sparingly(counters, &attr, g_array_index(tids, pid_t, i), cpu);
+            /* The thread has gone, the CPU is offline, or it is of a kind without the event. */
+            if (fd < 0 && (errno == ESRCH || errno == ENODEV || errno == ENOENT))
+                continue;
+            if (fd < 0)
+                return false;
+            g_array_append_val(counter->fds, fd);
+            if (cpu >= 0)
+                exit_collector_add(counters->exits, fd, counter - counters->all, cpu);
+        }
     }
-    return counter->roots->len > 0;
+    counter->event.attr.exclude_kernel = attr.exclude_kernel;
+    return counter->fds->len > 0;
 }
 
 /* Returns 0, or the errno of a failure. */
@@ -176,7 +139,7 @@ static int open_counter(Counters *counters, Counter *counter, const GArray *tids
     int number = 0;
     if (event->absent) {
         cause = g_strdup_printf("%s; 'simmer events' lists what works here", event->absent);
-    } else if (!open_roots(counters, counter, tids, from_exec)) {
+    } else if (!open_events(counters, counter, tids, from_exec)) {
         number = errno;
         cause = perf_explain_failure(number);
     } else if (event->attr.exclude_kernel && perf_event_is_kernel_only(event)) {
@@ -184,7 +147,8 @@ static int open_counter(Counters *counters, Counter *counter, const GArray *tids
                          "sysctl kernel.perf_event_paranoid=1'");
     }
     if (cause) {
-        close_roots(counter);
+        exit_collector_remove(counters->exits, counter - counters->all);
+        close_events(counter);
         counter->hidden |= !counter->asked_for;
         if (!counter->hidden)
             warnings_add(warnings, "%s cannot be counted: %s.", event->name, cause);
@@ -204,6 +168,10 @@ bool counters_open(Counters *counters, const GArray *tids, bool from_exec, Warni
     getrlimit(RLIMIT_NOFILE, &descriptors);
     int limit = (int)MIN(descriptors.rlim_cur, INT32_MAX);
     counters->highest_descriptor = MAX(limit - SPARE_DESCRIPTORS, limit / 2);
+    /* The sampler needs descriptors for each thread and CPU too, and they matter more. */
+    size_t cpus = (size_t)sysconf(_SC_NPROCESSORS_CONF), rings = cpus * counters->count;
+    counters->cpus = rings * tids->len <= (size_t)counters->highest_descriptor / 2 ? (int)cpus : 0;
+    counters->exits = exit_collector_new(rings);
 
     int number = open_counter(counters, &counters->all[COUNTER_TASK_CLOCK], tids, from_exec, NULL);
     for (size_t i = 1; i < counters->count; i++) {
@@ -226,79 +194,85 @@ const char *counters_name(const Counters *counters, size_t counter)
     return counters->all[counter].hidden ? NULL : counters->all[counter].event.name;
 }
 
-static bool never_ran(const Counter *counter)
+/* The share of the time that a counter had the hardware. An event on one CPU cannot tell that from
+ * its task's being elsewhere, but task-clock, which never has to wait, gives the whole time. */
+static double counted_share(const Counter *counter, CounterReading own, CounterReading clock)
 {
-    return counter->tree.enabled_ns > 0 && counter->tree.running_ns == 0;
+    if (counter->event.attr.type == PERF_TYPE_SOFTWARE || clock.running_ns == 0)
+        return 1;
+    return (double)own.running_ns / (double)clock.running_ns;
+}
+
+static double tree_share(const Counters *counters, const Counter *counter)
+{
+    return counted_share(counter, counter->tree, counters->all[COUNTER_TASK_CLOCK].tree);
 }
 
 bool counters_is_counting(const Counters *counters, size_t counter)
 {
-    return counters->all[counter].roots->len > 0 && !never_ran(&counters->all[counter]);
+    return counters->all[counter].fds->len > 0 && tree_share(counters, &counters->all[counter]) > 0;
 }
 
-static double scale(Reading reading)
+static void scale_all(const Counters *counters, const CounterReading *readings, double *counts)
 {
-    return perf_scale_count(reading.count, reading.enabled_ns, reading.running_ns);
+    for (size_t i = 0; i < counters->count; i++) {
+        double share = counted_share(&counters->all[i], readings[i], readings[COUNTER_TASK_CLOCK]);
+        counts[i] = counter_scale(readings[i].count, share);
+    }
 }
 
-static Reading read_event(int fd)
+double counter_scale(uint64_t count, double share)
 {
-    Reading reading;
-    return fd >= 0 && read(fd, &reading, sizeof reading) == sizeof reading ? reading : (Reading){0};
+    return share > 0 && share < FULLY_COUNTED ? (double)count / share : (double)count;
+}
+
+static CounterReading read_event(int fd)
+{
+    CounterReading reading;
+    return fd >= 0 && read(fd, &reading, sizeof reading) == sizeof reading ? reading
+                                                                           : (CounterReading){0};
 }
 
 void counters_read_tree(Counters *counters, double *counts)
 {
+    CounterReading sums[COUNTERS_MOST] = {0};
     for (size_t i = 0; i < counters->count; i++) {
         Counter *counter = &counters->all[i];
-        counter->tree = (Reading){0};
-        for (guint root = 0; root < counter->roots->len; root++) {
-            Reading reading = read_event(g_array_index(counter->roots, Root, root).fd);
-            counter->tree.count += reading.count;
-            counter->tree.enabled_ns += reading.enabled_ns;
-            counter->tree.running_ns += reading.running_ns;
+        for (guint event = 0; event < counter->fds->len; event++) {
+            CounterReading reading = read_event(g_array_index(counter->fds, int, event));
+            sums[i].count += reading.count;
+            sums[i].running_ns += reading.running_ns;
         }
-        counts[i] = scale(counter->tree);
+        counter->tree = sums[i];
     }
+    scale_all(counters, sums, counts);
 }
 
-static bool next_exit_in(Counters *counters, PerfRing *ring, CounterExit *report)
+typedef struct {
+    const Counters *counters;
+    CounterExitHandler *handle;
+    void *context;
+} ExitReader;
+
+static void scale_exit(const ExitCounts *report, void *context)
 {
-    bool found = false;
-    for (const struct perf_event_header *header; !found && (header = perf_ring_peek(ring));) {
-        found = header->type == PERF_RECORD_READ && header->size == sizeof(ReadRecord);
-        counters->lost_exits |= header->type == PERF_RECORD_LOST;
-        if (found) {
-            const ReadRecord *record = (const void *)header;
-            *report = (CounterExit){(pid_t)record->pid, (pid_t)record->tid,
-                                    .count = scale(record->reading)};
-        }
-        perf_ring_pop(ring);
-    }
-    return found;
+    const ExitReader *reader = context;
+    double counts[COUNTERS_MOST];
+    scale_all(reader->counters, report->sums, counts);
+    reader->handle(report->pid, report->tid, counts, reader->context);
 }
 
-bool counters_next_exit(Counters *counters, CounterExit *report)
+void counters_read_exits(Counters *counters, CounterExitHandler *handle, void *context)
 {
-    for (size_t i = 0; i < counters->count; i++) {
-        const GArray *roots = counters->all[i].roots;
-        for (guint root = 0; root < roots->len; root++) {
-            PerfRing *ring = g_array_index(roots, Root, root).ring;
-            if (ring && next_exit_in(counters, ring, report)) {
-                report->counter = i;
-                return true;
-            }
-        }
-    }
-    return false;
+    exit_collector_read(counters->exits, scale_exit, &(ExitReader){counters, handle, context});
 }
 
 void counters_warn(const Counters *counters, Warnings *warnings)
 {
     for (size_t i = 0; i < counters->count; i++) {
         const Counter *counter = &counters->all[i];
-        double share = (double)counter->tree.running_ns / (double)counter->tree.enabled_ns;
-        if (never_ran(counter))
+        double share = counter->fds->len ? tree_share(counters, counter) : 1;
+        if (share == 0)
             warnings_add(warnings,
                          "%s cannot be counted: it never got a hardware counter; count "
                          "fewer events at once, or stop what else uses them.",
@@ -309,11 +283,12 @@ void counters_warn(const Counters *counters, Warnings *warnings)
                          "counts are scaled up; count fewer events at once for exact ones.",
                          counter->event.name, 100 * share);
     }
-    if (counters->lost_exits)
+    if (exit_collector_lost_any(counters->exits) ||
+        (counters->cpus == 0 && counters_is_counting(counters, COUNTER_TASK_CLOCK)))
         warnings_add(warnings,
-                     "Some threads' exits were not recorded, so the figures of short "
-                     "threads are too low, though the tree's totals hold; raise 'ulimit -l', or "
-                     "start fewer than 20,000 threads a second.");
+                     "Some threads' exits may not have been recorded, so the figures of short "
+                     "threads may be too low, though the tree's totals hold; raise 'ulimit -l' and "
+                     "'ulimit -n', or start fewer than 15,000 threads a second.");
     if (counters->out_of_descriptors)
         warnings_add(warnings,
                      "simmer ran out of file descriptors, so some threads' counts are "
@@ -323,14 +298,15 @@ void counters_warn(const Counters *counters, Warnings *warnings)
 
 ThreadCounters *thread_counters_open(Counters *counters, pid_t tid, bool from_exec)
 {
-    if (counters->all[COUNTER_TASK_CLOCK].roots->len == 0)
+    if (counters->all[COUNTER_TASK_CLOCK].fds->len == 0)
         return NULL;
     ThreadCounters *thread = g_malloc0(sizeof *thread + counters->count * sizeof(int));
+    thread->counters = counters;
     while (thread->count < counters->count) {
         const Counter *counter = &counters->all[thread->count];
         struct perf_event_attr attr = counting_attr(counter, from_exec);
-        int fd = counter->roots->len ? open_sparingly(counters, &attr, tid) : -1;
-        if (counter->roots->len && fd < 0) {
+        int fd = counter->fds->len ? open_sparingly(counters, &attr, tid, -1) : -1;
+        if (counter->fds->len && fd < 0) {
             counters->out_of_descriptors |= errno == EMFILE;
             thread_counters_close(thread);
             return NULL;
@@ -342,8 +318,10 @@ ThreadCounters *thread_counters_open(Counters *counters, pid_t tid, bool from_ex
 
 void thread_counters_read(const ThreadCounters *thread, double *counts)
 {
+    CounterReading readings[COUNTERS_MOST] = {0};
     for (size_t i = 0; i < thread->count; i++)
-        counts[i] = scale(read_event(thread->fds[i]));
+        readings[i] = read_event(thread->fds[i]);
+    scale_all(thread->counters, readings, counts);
 }
 
 void thread_counters_close(ThreadCounters *thread)

@@ -6,19 +6,16 @@
 #pragma once
 #include "base/warnings.h"
 #include "perf/event.h"
+#include "perf/exit_counts.h"
 
 /* Counter 0 is always task-clock, which says what an exited thread cost. */
-enum { COUNTERS_MOST = 17, COUNTER_TASK_CLOCK = 0 };
+enum { COUNTER_TASK_CLOCK = 0 };
 
 typedef struct Counters Counters;
 typedef struct ThreadCounters ThreadCounters;
 
-/* One counter's total for a thread that has exited. */
-typedef struct {
-    pid_t pid, tid;
-    size_t counter;
-    double count;
-} CounterExit;
+/* Takes the totals of a thread that has exited, one for each counter. */
+typedef void CounterExitHandler(pid_t pid, pid_t tid, const double *counts, void *context);
 
 /* `lists` holds comma-separated event names. With none, it counts whichever defaults work here. */
 Counters *counters_new(const GPtrArray *lists, GError **error);
@@ -36,10 +33,14 @@ bool counters_is_counting(const Counters *counters, size_t counter);
 
 /* Fills one count per counter, scaled up where the event had to share the hardware. */
 void counters_read_tree(Counters *counters, double *counts);
-/* Takes the next report of an exit. Returns false if there is none. */
-bool counters_next_exit(Counters *counters, CounterExit *report);
+/* Hands over the threads that have exited since the last call, but for those that counting began
+ * with. */
+void counters_read_exits(Counters *counters, CounterExitHandler *handle, void *context);
 /* Says which counts were scaled or lost. */
 void counters_warn(const Counters *counters, Warnings *warnings);
+
+/* What a count would have been, had the event not run for only this share of the time. */
+double counter_scale(uint64_t count, double share);
 
 /* Counts one thread alone: from now, or from its next exec. Returns NULL if it cannot. */
 ThreadCounters *thread_counters_open(Counters *counters, pid_t tid, bool from_exec);

@@ -116,13 +116,6 @@ bool perf_event_is_kernel_only(const PerfEvent *event)
              config == PERF_COUNT_SW_CGROUP_SWITCHES));
 }
 
-double perf_scale_count(uint64_t count, uint64_t enabled_ns, uint64_t running_ns)
-{
-    if (running_ns == 0 || running_ns >= enabled_ns)
-        return (double)count;
-    return (double)count * ((double)enabled_ns / (double)running_ns);
-}
-
 int perf_open(struct perf_event_attr *attr, pid_t tid, int cpu)
 {
     attr->size = sizeof *attr;

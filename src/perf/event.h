@@ -21,9 +21,6 @@ bool perf_event_is_clock(const PerfEvent *event);
 /* Whether the event happens only in the kernel, so that it reads 0 under `exclude_kernel`. */
 bool perf_event_is_kernel_only(const PerfEvent *event);
 
-/* What a count would have been had the event run all the time that it was enabled. */
-double perf_scale_count(uint64_t count, uint64_t enabled_ns, uint64_t running_ns);
-
 /* perf_event_open(2), close-on-exec. Where this user may not watch the kernel, it sets
  * `exclude_kernel` in `attr` and tries again. Returns -1 with errno set. */
 int perf_open(struct perf_event_attr *attr, pid_t tid, int cpu);
