@@ -81,7 +81,7 @@ static void add_sample(cJSON *test, const char *metric, double value)
 {
     if (isfinite(value))
         cJSON_AddItemToArray(json_get(test, metric) ?: cJSON_AddArrayToObject(test, metric),
-                             json_new_figure(value));
+                             cJSON_CreateNumber(value));
 }
 
 static cJSON *describe_test(const Benchmark *benchmark)
@@ -92,7 +92,8 @@ static cJSON *describe_test(const Benchmark *benchmark)
     for (unsigned i = 0; i < row->measured->len; i++) {
         const Entry *entry = row->measured->pdata[i];
         add_sample(test, "execution_time", entry->cpu / 1000);
-        add_sample(test, "mem_bytes", json_get_number(entry->result, "rss_peak") * BYTES_PER_MIB);
+        add_sample(test, "mem_bytes",
+                   round(json_get_number(entry->result, "rss_peak") * BYTES_PER_MIB));
     }
     if (row->failed)
         json_set_number(test, "execution_status", 1, 0);

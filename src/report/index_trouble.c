@@ -45,7 +45,9 @@ static void add_moved_functions(GString *page, const cJSON *workload)
 
 static void add_compared(GString *page, const cJSON *workload)
 {
-    const char *verdict = json_get_text(workload, "verdict");
+    const char *status = json_get_text(workload, "status") ?: "compared";
+    const char *verdict =
+        strcmp(status, "compared") == 0 ? json_get_text(workload, "verdict") : status;
     const cJSON *interval = json_get(workload, "ratio_ci");
     html_add(page,
              "<tr><td class='label'><a href='compare/index.html#%p'>%s</a> %s</td>"
@@ -58,6 +60,8 @@ static void add_compared(GString *page, const cJSON *workload)
     html_add(page, "<td class='label'>");
     if (g_strcmp0(verdict, "regressed") == 0 || g_strcmp0(verdict, "improved") == 0)
         add_moved_functions(page, workload);
+    else if (json_get_text(workload, "problem"))
+        html_add(page, "%s", json_get_text(workload, "problem"));
     html_add(page, "</td></tr>\n");
 }
 

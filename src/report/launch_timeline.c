@@ -6,6 +6,9 @@
 #include "report/html.h"
 
 #include <math.h>
+#include <string.h>
+
+#define CORES "cores"
 
 enum { SERIES_TIME, SERIES_CPU, SERIES_COMPILE, SERIES_RSS };
 enum { MOST_STEPS = 500, THREAD_COLOURS = 8, NAME_CHARACTERS = 40 };
@@ -105,7 +108,8 @@ static Lane begin_linear_lane(GString *page, const Chart *chart, const char *tit
                               const char *unit)
 {
     Lane lane = {.most = chart_round_up(most / 1.03)};
-    g_autofree char *top = g_strdup_printf("%g %s", lane.most, unit);
+    g_autofree char *top = g_strdup_printf(
+        "%g %s", lane.most, lane.most == 1 && strcmp(unit, CORES) == 0 ? "core" : unit);
     chart_begin_lane(page, chart, &(Lane){title, top, "0"});
     return lane;
 }
@@ -114,8 +118,8 @@ static void add_series_lane(GString *page, const Chart *chart, const cJSON *seri
 {
     static const struct {
         const char *title, *unit, *style;
-    } COLUMNS[] = {[SERIES_CPU] = {"CPU", "cores", "c0"},
-                   [SERIES_COMPILE] = {"Compile work", "cores", "compile"},
+    } COLUMNS[] = {[SERIES_CPU] = {"CPU", CORES, "c0"},
+                   [SERIES_COMPILE] = {"Compile work", CORES, "compile"},
                    [SERIES_RSS] = {"RSS", "MiB", "memory"}};
     g_autoptr(GArray) steps = series_steps(chart, series, column);
     if (!(highest(steps) > 0))
@@ -172,7 +176,7 @@ static bool add_threads_lane(GString *page, const Chart *chart, const cJSON *tim
     }
     if (!(highest(top) > 0))
         return false;
-    Lane lane = begin_linear_lane(page, chart, "CPU by thread", highest(top), "cores");
+    Lane lane = begin_linear_lane(page, chart, "CPU by thread", highest(top), CORES);
     for (unsigned i = layers->len - 1; i > 0; i--) {
         g_autofree char *style = g_strdup_printf("c%u", i - 1);
         chart_add_steps(page, chart, &lane, layers->pdata[i], style, true);

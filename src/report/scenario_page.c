@@ -6,6 +6,7 @@
 #include "report/launch_page.h"
 #include "report/page.h"
 
+#include <math.h>
 #include <string.h>
 
 static const char *role_of(const Entry *entry)
@@ -27,12 +28,29 @@ static char *title_of(const Entry *entry)
     return g_string_free(title, false);
 }
 
+/* Each role counts time from its own start, and a server is charged per op of its clients. */
+static void add_terms(GString *page, const Entry *entry)
+{
+    double start_s = json_get_number(entry->result, "scenario_start_s");
+    html_add(page, "<p class='muted'>");
+    if (isfinite(start_s))
+        html_add(page, "Started at %.2f s. ", start_s);
+    const cJSON *counters = json_get(entry->result, "charged_per"), *role;
+    cJSON_ArrayForEach (role, counters) {
+        if (role == counters->child)
+            html_add(page, "Charged per %s of ", entry->unit);
+        html_add(page, "%s%s", cJSON_GetStringValue(role), role->next ? ", " : ".");
+    }
+    html_add(page, "</p>\n");
+}
+
 static void add_role(GString *page, const Index *index, const Entry *entry)
 {
     html_add(page, "<section class='role'><h2>");
     index_add_link(page, index, entry, role_of(entry));
     html_add(page, " <span class='muted'>on %s</span></h2>\n",
              json_get_text(entry->result, "host"));
+    add_terms(page, entry);
     launch_add_failure(page, entry->result);
     launch_add_tiles(page, entry->result);
     const char *graph = index_links(index, entry)->graph;

@@ -53,7 +53,9 @@ cJSON *skim_json(const char *text, size_t length, const char *const *keys)
     cJSON *object = *keys ? parse_with_arrays_emptied(text, text + length, keys) : NULL;
     if (!object)
         object = json_parse(text, length, "", NULL);
-    for (; *keys; keys++)
-        cJSON_Delete(cJSON_DetachItemViaPointer(object, json_get(object, *keys)));
+    for (; *keys; keys++) {
+        if (cJSON_IsArray(json_get(object, *keys)))
+            cJSON_DeleteItemFromObjectCaseSensitive(object, *keys);
+    }
     return object;
 }
