@@ -119,7 +119,7 @@ def test_a_scenario_gets_one_page_with_a_graph_for_each_role(index_of, scratch):
 
 def test_the_comparison_leads_and_says_when_it_is_stale(simmer, scratch):
     for name, cpu, parse in (("base", 10, 4000), ("reports", 12, 6000)):
-        store(scratch / name, [result("a", cpu + n / 100, settled_ops=1) for n in range(5)],
+        store(scratch / name, [result("a", cpu + n / 100, settled_ops=1) for n in range(-2, 3)],
               {"settled.folded": f"t;parse {parse}\nt;rest 6000\n"})
     simmer("compare", "base", "reports", status=1)
     page = Page(scratch / "reports" / "index.html")

@@ -2,13 +2,17 @@
 
 #include <string.h>
 
-/* Returns the end of the array that opens at `at`, or NULL. */
-static const char *skip_array(const char *at, const char *end)
+/* Returns the end of the array that opens at `start`, going by brackets alone. NULL if it holds
+ * both strings and inner brackets, which could be in those strings. */
+static const char *skip_array(const char *start, const char *end)
 {
-    size_t depth = 0;
-    for (const char *close; (close = memchr(at, ']', end - at)); at = close + 1) {
-        for (; (at = memchr(at, '[', close - at)); at++)
+    const char *quote = memchr(start, '"', end - start) ?: end;
+    size_t depth = 0, opened = 0;
+    for (const char *at = start, *close; (close = memchr(at, ']', end - at)); at = close + 1) {
+        for (; (at = memchr(at, '[', close - at)); at++, opened++)
             depth++;
+        if (opened > 1 && close > quote)
+            break;
         if (--depth == 0)
             return close + 1;
     }
@@ -31,18 +35,17 @@ static const char *find_array(const char *start, const char *colon, const char *
     return NULL;
 }
 
-/* Arrays are skipped by their brackets alone, so one in a string makes this fail. */
+/* Fails if a closing bracket in a string was taken for the end of an array. */
 static cJSON *parse_with_arrays_emptied(const char *text, const char *end, const char *const *keys)
 {
     g_autoptr(GString) kept = g_string_sized_new(4096);
     for (const char *at = text; (at = memchr(at, ':', end - at));) {
         const char *array = find_array(text, at++, end, keys);
-        if (!array)
-            continue;
-        g_string_append(g_string_append_len(kept, text, array - text), "[]");
-        text = at = skip_array(array, end);
-        if (!text)
-            return NULL;
+        const char *after = array ? skip_array(array, end) : NULL;
+        if (after) {
+            g_string_append(g_string_append_len(kept, text, array - text), "[]");
+            text = at = after;
+        }
     }
     g_string_append_len(kept, text, end - text);
     return json_parse(kept->str, kept->len, "", NULL);

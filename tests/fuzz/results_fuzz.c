@@ -1,0 +1,62 @@
+/* Stored results come from other machines and releases. Any bytes must make pages and exports. */
+#include "fuzz.h"
+
+#include "report/export.h"
+#include "report/index.h"
+#include "report/launch_page.h"
+#include "report/shards.h"
+#include "report/store.h"
+
+#include <string.h>
+
+#define NO_FOLDER "/nonexistent"
+
+/* A result also stands in for its own timeline.json. */
+static void add_launch(GString *page, cJSON *result)
+{
+    StoredTimeline timeline = {"{}", result};
+    launch_add_failure(page, result);
+    launch_add_tiles(page, result);
+    launch_add_warnings(page, result);
+    launch_add_timeline(page, result, &timeline);
+    launch_add_graphs(page, result, &timeline, NO_FOLDER);
+    launch_add_functions(page, result);
+    launch_add_compiling(page, result, NO_FOLDER);
+    launch_add_threads(page, result);
+    launch_add_details(page, result);
+}
+
+static void add_index(GString *page, const Index *index)
+{
+    index_add_comparison(page, index);
+    index_add_failures(page, index);
+    index_add_checksums(page, index);
+    index_add_means(page, index);
+    index_add_workloads(page, index);
+    index_add_jit(page, index);
+    index_add_launches(page, index);
+    index_summarise(page, index);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    g_autoptr(GBytes) text = g_bytes_new(data, size);
+    g_autoptr(Warnings) warnings = warnings_new();
+    g_autoptr(StoreReader) reader = store_reader_new(text, "input", warnings);
+    g_autoptr(cJSON) results = store_reader_rest(reader, (const char *[]){"skipped", NULL});
+    shards_check(NO_FOLDER, results, warnings);
+
+    g_autoptr(GString) page = g_string_new(NULL);
+    cJSON *result;
+    cJSON_ArrayForEach (result, results)
+        add_launch(page, result);
+    g_autoptr(Board) board = board_new(results);
+    g_autofree Links *links = g_new0(Links, board->entry_count);
+    add_index(page, &(Index){NO_FOLDER, board, links, results->child, warnings});
+    g_assert(g_utf8_validate(page->str, page->len, NULL) && !strstr(page->str, "<hostile"));
+
+    Exporter *const exporters[] = {export_csv, export_lnt, export_github, export_bencher};
+    for (size_t i = 0; i < G_N_ELEMENTS(exporters); i++)
+        g_free(exporters[i](&(Export){.board = board}));
+    return 0;
+}
