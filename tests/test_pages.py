@@ -60,6 +60,7 @@ class Browser:
         """The tooltips of the graph, each with its box."""
         return dict(self.driver.execute_script(
             "return [...document.querySelectorAll('#flame [data-box]')]"
+            ".filter(box => box.getBoundingClientRect().width)"
             ".map(box => [box.querySelector('title').textContent, box])"))
 
     def drag(self, start, end):
