@@ -14,7 +14,6 @@
 #pragma weak workload_part_add
 #pragma weak driver_part_add
 #pragma weak runtime_part_add
-#pragma weak latency_part_add
 #pragma weak bench_part_add
 
 static bool check_meta(const GPtrArray *pairs, GError **error)
