@@ -6,6 +6,7 @@
 
 #include <dwarf.h>
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 /* All that names need. Line tables and variables' locations, a third of the whole, stay packed. */
@@ -13,7 +14,12 @@ static const char *const NEEDED[] = {".debug_info",     ".debug_abbrev",      ".
                                      ".debug_line_str", ".debug_str_offsets", ".debug_addr",
                                      ".debug_ranges",   ".debug_rnglists"};
 
-enum { LONGEST_UNIT_LENGTH = 12 };
+enum {
+    LONGEST_UNIT_LENGTH = 12,
+    /* The pages of a file count as simmer's memory from their first use until it lets them go. */
+    MOST_RESIDENT = 8 << 20,
+    MAPPED_AT_ONCE = 64 << 10,
+};
 
 struct DebugInfo {
     Dwarf *dwarf;
@@ -21,6 +27,12 @@ struct DebugInfo {
     GArray *units; /* of Range, whose value is the offset of a unit's header */
     bool units_complete;
     const char *missing_part;
+
+    Dwarf_Off walked;    /* libdw knows the units up to here */
+    GHashTable *visited; /* the offsets of the units that were handed out */
+    Dwarf_Off last_visited;
+    size_t resident; /* an estimate */
+    bool is_mapped; /* and never written to, so its pages can be read again */
 
     /* For a compressed file. Its .debug_info is inflated only up to the last unit needed. */
     ElfImage image;
@@ -129,7 +141,9 @@ DebugInfo *debug_info_open(const ElfFile *file, const ElfFile *shared)
 {
     DebugInfo *info = g_new0(DebugInfo, 1);
     info->units = ranges_new();
+    info->visited = g_hash_table_new(NULL, NULL);
     info->dwarf = is_compressed(file) ? open_compressed(info, file) : open_plain(file);
+    info->is_mapped = !info->inflater && !file->owned;
     info->shared = shared ? debug_info_open(shared, NULL) : NULL;
     if (!info->dwarf || (shared && !info->shared)) {
         debug_info_free(info);
@@ -150,6 +164,7 @@ void debug_info_free(DebugInfo *info)
     elf_image_clear(&info->image);
     inflater_free(info->inflater);
     g_array_unref(info->units);
+    g_hash_table_unref(info->visited);
     g_free(info);
 }
 
@@ -168,6 +183,27 @@ static bool unit_at(DebugInfo *info, Dwarf_Off offset, Dwarf_Die *unit, Dwarf_Of
            dwarf_offdie(info->dwarf, offset + header_size, unit);
 }
 
+/* Keeps the memory for a file with gigabytes of debug info to that of a few units. */
+static void account_for(DebugInfo *info, size_t size)
+{
+    info->resident += size;
+    if (info->resident < MOST_RESIDENT || !info->is_mapped)
+        return;
+    char *file = elf_rawfile(dwarf_getelf(info->dwarf), &size);
+    madvise(file, size, MADV_DONTNEED);
+    info->resident = 0;
+}
+
+static bool step_to_next_unit(DebugInfo *info, Dwarf_Off *offset, Dwarf_Die *unit)
+{
+    Dwarf_Off start = *offset;
+    if (!unit_at(info, start, unit, offset))
+        return false;
+    account_for(info, MIN(*offset - start, MAPPED_AT_ONCE));
+    info->walked = MAX(info->walked, *offset);
+    return true;
+}
+
 /* clang writes no .debug_aranges, so its units have to be asked one by one. */
 static void add_unlisted_units(DebugInfo *info)
 {
@@ -175,7 +211,7 @@ static void add_unlisted_units(DebugInfo *info)
     for (size_t i = 0; i < info->units->len; i++)
         g_hash_table_add(listed, GSIZE_TO_POINTER(g_array_index(info->units, Range, i).value));
     Dwarf_Die unit;
-    for (Dwarf_Off offset = 0, next; unit_at(info, offset, &unit, &next); offset = next)
+    for (Dwarf_Off offset = 0, next = 0; step_to_next_unit(info, &next, &unit); offset = next)
         if (!g_hash_table_contains(listed, GSIZE_TO_POINTER(offset)))
             debug_info_add_ranges(&unit, info->units, offset);
     ranges_sort(info->units);
@@ -202,9 +238,19 @@ bool debug_info_unit(DebugInfo *info, uint64_t address, Dwarf_Die *unit)
     if (!info->units_complete && !ranges_find(info->units, address))
         add_unlisted_units(info);
     const Range *range = ranges_find(info->units, address);
-    Dwarf_Off next;
-    if (!range || !unit_at(info, range->value, unit, &next))
+    if (!range)
         return false;
+    /* libdw would walk there by itself, but keep a page of each unit on the way. */
+    Dwarf_Off next = info->walked;
+    while (next < range->value && step_to_next_unit(info, &next, unit))
+        continue;
+    if (!unit_at(info, range->value, unit, &next))
+        return false;
+    if (g_hash_table_add(info->visited, GSIZE_TO_POINTER(range->value)))
+        account_for(info, next - range->value);
+    else if (range->value != info->last_visited)
+        account_for(info, MIN(next - range->value, 4 * MAPPED_AT_ONCE));
+    info->last_visited = range->value;
     prefer_split_unit(info, unit);
     return true;
 }

@@ -49,7 +49,7 @@ static bool find_symbol(Module *module, uint64_t address, Symbol *symbol)
     if (names->source != source) {
         symbol_table_free(names->full);
         names->full =
-            symbol_table_new(source, ".symtab") ?: symbol_table_new(module->file, ".symtab");
+            symbol_table_full(source) ?: symbol_table_full(module->file);
         names->source = source;
     }
     bool found = symbol_table_find(names->full, address, symbol);
@@ -57,7 +57,7 @@ static bool find_symbol(Module *module, uint64_t address, Symbol *symbol)
         return true;
 
     if (!names->exported)
-        names->exported = symbol_table_new(module->file, ".dynsym");
+        names->exported = symbol_table_exported(module->file);
     Symbol exported;
     bool is_exported = symbol_table_find(names->exported, address, &exported);
     if (is_exported && (exported.size || !found))

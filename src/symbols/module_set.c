@@ -2,6 +2,7 @@
 #include "symbols/module_private.h"
 
 #include "symbols/locate.h"
+#include "symbols/salvage.h"
 
 #include <inttypes.h>
 #include <link.h>
@@ -78,16 +79,20 @@ static void seek(ModuleSet *set, const ModuleMapping *mapping, Known *known)
     known->seeker = mapping->pid;
 
     LocatedFile located;
+    ElfFile *file;
     if (locate_mapped_file(mapping, path, &located)) {
-        known->module = add(set, path, elf_file_from_descriptor(located.descriptor, path));
+        file = elf_file_from_descriptor(located.descriptor, path);
         known->status = located.status;
         close(located.descriptor);
-        if (located.root[0] && known->module->file)
-            module_search_root(known->module, located.root);
-    } else if (!known->module || !known->module->is_out_of_reach) {
-        known->module = add(set, path, NULL);
+    } else if (!(file = salvage_from_memory(mapping, path))) {
+        if (!known->module || !known->module->is_out_of_reach)
+            known->module = add(set, path, NULL);
         known->module->is_out_of_reach = true;
+        return;
     }
+    known->module = add(set, path, file);
+    if (file && located.root[0])
+        module_search_root(known->module, located.root);
 }
 
 static bool is_worth_seeking(const Known *known, const ModuleMapping *mapping)

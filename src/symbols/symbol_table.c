@@ -5,7 +5,7 @@
 struct SymbolTable {
     const ElfFile *file;
     Elf_Data *symbols;
-    size_t strings; /* the section with the names */
+    Bytes strings;
     uint64_t code_start, code_size;
     unsigned bucket_bits;
     uint64_t longest;
@@ -44,15 +44,13 @@ static bool is_code(const SymbolTable *table, const GElf_Sym *symbol)
            symbol->st_value - table->code_start < table->code_size;
 }
 
-SymbolTable *symbol_table_new(const ElfFile *file, const char *name)
+static SymbolTable *symbol_table_new(const ElfFile *file, Elf_Data *symbols, Bytes strings)
 {
-    ElfSection section = elf_file_section(file, name);
-    Elf_Data *symbols = section.handle ? elf_getdata(section.handle, NULL) : NULL;
     size_t count = symbols ? symbols->d_size / gelf_fsize(file->elf, ELF_T_SYM, 1, EV_CURRENT) : 0;
     if (count < 2)
         return NULL;
     SymbolTable *table = g_new(SymbolTable, 1);
-    *table = (SymbolTable){.file = file, .symbols = symbols, .strings = section.header.sh_link};
+    *table = (SymbolTable){file, symbols, strings};
     measure_code(table);
     while (table->code_size >> table->bucket_bits >= count)
         table->bucket_bits++;
@@ -70,6 +68,49 @@ SymbolTable *symbol_table_new(const ElfFile *file, const char *name)
         table->longest = MAX(table->longest, symbol.st_size);
     }
     return table;
+}
+
+static SymbolTable *from_sections(const ElfFile *file, const char *symbols, const char *strings)
+{
+    return symbol_table_new(file, elf_getdata(elf_file_section(file, symbols).handle, NULL),
+                            elf_file_section(file, strings).bytes);
+}
+
+SymbolTable *symbol_table_full(const ElfFile *file)
+{
+    return from_sections(file, ".symtab", ".strtab");
+}
+
+static uint64_t dynamic_value(const ElfFile *file, uint64_t tag)
+{
+    const GElf_Phdr *segment = elf_file_segment(file, PT_DYNAMIC);
+    Cursor cursor = {segment ? bytes_from(file->bytes, segment->p_offset) : (Bytes){0}};
+    for (uint64_t found; (found = cursor_unsigned(&cursor, elf_file_word_size(file)));) {
+        uint64_t value = cursor_unsigned(&cursor, elf_file_word_size(file));
+        if (found == tag)
+            return value;
+    }
+    return 0;
+}
+
+/* For a file without sections. Nothing states the table's size: it ends where another starts. */
+static SymbolTable *from_dynamic_segment(const ElfFile *file)
+{
+    static const uint64_t others[] = {DT_STRTAB, DT_VERSYM, DT_HASH, DT_GNU_HASH};
+    uint64_t start = dynamic_value(file, DT_SYMTAB);
+    Bytes symbols = elf_file_bytes_at(file, start);
+    if (!start || !symbols.size)
+        return NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
+        symbols.size = MIN(symbols.size, dynamic_value(file, others[i]) - start);
+    Elf_Data *data =
+        elf_getdata_rawchunk(file->elf, symbols.data - file->bytes.data, symbols.size, ELF_T_SYM);
+    return symbol_table_new(file, data, elf_file_bytes_at(file, dynamic_value(file, DT_STRTAB)));
+}
+
+SymbolTable *symbol_table_exported(const ElfFile *file)
+{
+    return from_sections(file, ".dynsym", ".dynstr") ?: from_dynamic_segment(file);
 }
 
 void symbol_table_free(SymbolTable *table)
@@ -118,7 +159,7 @@ static void consider(const SymbolTable *table, const GElf_Sym *symbol, Candidate
 {
     if (best->name && symbol->st_value < best->symbol.st_value)
         return;
-    Candidate next = {*symbol, elf_strptr(table->file->elf, table->strings, symbol->st_name)};
+    Candidate next = {*symbol, bytes_string(table->strings, symbol->st_name)};
     /* "$x" and the like tell code from data on ARM and RISC-V; ".annobin" marks gcc's notes. */
     if (!next.name || !next.name[0] || (!symbol->st_size && strchr("$.", next.name[0])))
         return;

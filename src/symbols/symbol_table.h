@@ -10,8 +10,9 @@ typedef struct {
     uint64_t size; /* 0 for an assembler's label, which does not say how far it reaches */
 } Symbol;
 
-/* `name` is ".symtab" or ".dynsym". NULL if the file, which must outlive the table, has none. */
-SymbolTable *symbol_table_new(const ElfFile *file, const char *name);
+/* Each gives NULL if the file, which must outlive the table, has no such symbols. */
+SymbolTable *symbol_table_full(const ElfFile *file);
+SymbolTable *symbol_table_exported(const ElfFile *file);
 void symbol_table_free(SymbolTable *table);
 
 /* The function that holds `address`, by the best known of its aliases. Failing that, a label that
