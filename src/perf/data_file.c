@@ -232,8 +232,9 @@ PerfDataFile *perf_data_create(const char *path, const char *event_name,
         return NULL;
     }
     PerfDataFile *file = g_new(PerfDataFile, 1);
-    *file = (PerfDataFile){g_strdup(path), g_steal_pointer(&partial_path), g_strdup(event_name),
-                           stream, .prelude = make_prelude(*attr), .pending = g_byte_array_new()};
+    *file = (PerfDataFile){
+        g_strdup(path), g_steal_pointer(&partial_path), g_strdup(event_name),
+        stream,         .prelude = make_prelude(*attr), .pending = g_byte_array_new()};
     put(file, &file->prelude, sizeof file->prelude);
     flush_pending(file);
     if (!attr->exclude_kernel)

@@ -181,6 +181,8 @@ void perf_feed_watch(PerfFeed *feed, unsigned pause_ms, void (*wake)(void *conte
     watch->wake = wake;
     watch->context = context;
     start_polling(feed);
+    /* Else GLib takes the descriptors out for each dispatch, which costs a second wake-up. */
+    g_source_set_can_recurse(feed->watch, true);
     g_source_set_ready_time(feed->watch, 0);
     g_source_attach(feed->watch, NULL);
 }
@@ -218,9 +220,15 @@ typedef struct {
 
 static bool head_advance(Head *head, uint64_t until_ns)
 {
+    enum { CACHE_LINE = 64, PREFETCHED = 8 * CACHE_LINE };
     head->record = perf_ring_peek(head->ring);
-    head->time_ns = head->record ? perf_record_time(head->record) : 0;
-    return head->record && head->time_ns <= until_ns;
+    if (!head->record)
+        return false;
+    /* Records are far apart and another CPU wrote them, so the next one is fetched ahead. */
+    for (size_t offset = 0; offset < PREFETCHED; offset += CACHE_LINE)
+        __builtin_prefetch((const char *)head->record + head->record->size - 1 + offset);
+    head->time_ns = perf_record_time(head->record);
+    return head->time_ns <= until_ns;
 }
 
 static size_t list_heads(PerfFeed *feed, uint64_t until_ns, Head *heads)

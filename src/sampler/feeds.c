@@ -119,10 +119,9 @@ static bool open_both(Feeds *feeds, struct perf_event_attr *attr, const GArray *
 static void warn_of_small_rings(Warnings *warnings, size_t ring_bytes, uint32_t stack_bytes,
                                 uint32_t asked_stack_bytes)
 {
-    g_autofree char *copies =
-        stack_bytes < asked_stack_bytes
-            ? g_strdup_printf(" and stack copies only %u bytes", stack_bytes)
-            : g_strdup("");
+    g_autofree char *copies = stack_bytes < asked_stack_bytes
+                                  ? g_strdup_printf(" and stack copies only %u bytes", stack_bytes)
+                                  : g_strdup("");
     warnings_add(warnings,
                  "Too little memory may be locked, so each CPU's ring has only %zu KiB%s, and "
                  "samples may be lost or cut short; " MEMLOCK_REMEDY ".",

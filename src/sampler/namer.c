@@ -8,7 +8,7 @@
 /* What a node of the stack tree was last named as. One address may hold several pieces of generated
  * code in turn, so the answer has an end. */
 typedef struct {
-    uint32_t stack; /* 0: not named yet */
+    uint32_t stack;    /* 0: not named yet */
     float valid_until; /* seconds since the launch, rounded down */
 } Named;
 
@@ -115,7 +115,7 @@ static Named push_generated(Namer *namer, Named parent, const Site *site, double
 
 /* Whether this is a function that a thread's entry calls, and that calls the program's own code. A
  * chain of frame pointers ends there, since C libraries are often built without them. */
-static bool starts_thread(const Namer *namer, const Site *site, const SiteName *name)
+static bool starts_thread(const Site *site, const SiteName *name)
 {
     static const char *const STARTERS[] = {"__libc_start_call_main", "__libc_start_main",
                                            "start_thread", "libc_start_main_stage2", NULL};
@@ -161,9 +161,8 @@ static uint32_t find_true_parent(Namer *namer, uint32_t parent, const Site *site
     if (site->kind == SITE_KERNEL)
         return ends_program(name) ? drop_user_frames(namer, parent) : parent;
     bool outermost = profile_leaf(namer->profile, parent)->kind == FRAME_MARKER;
-    return outermost && starts_thread(namer, site, name)
-               ? profile_stack(namer->profile, parent)->parent
-               : parent;
+    return outermost && starts_thread(site, name) ? profile_stack(namer->profile, parent)->parent
+                                                  : parent;
 }
 
 static Named push_site(Namer *namer, Named parent, uint32_t id, double t)

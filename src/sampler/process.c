@@ -52,7 +52,7 @@ static JitProcess *watch_generated_code(Process *process, CodeStore *store)
 /* The kernel's names for memory that no file fills. */
 static bool is_anonymous(const char *path)
 {
-    static const char *const PREFIXES[] = {"//anon",    "[anon",  "[heap]",
+    static const char *const PREFIXES[] = {"//anon",    "[anon", "[heap]",
                                            "/dev/zero", "/SYSV", "/anon_hugepage"};
     for (size_t i = 0; i < G_N_ELEMENTS(PREFIXES); i++)
         if (g_str_has_prefix(path, PREFIXES[i]))
@@ -92,7 +92,7 @@ void process_map(Process *process, CodeStore *store, const PerfRecord *record)
     region.generated = !region.file || !module_is_elf(region.file->module);
     if (region.generated)
         watch_generated_code(process, store);
-    regions_add(process->regions, region);
+    process->remappings += regions_add(process->regions, region);
 }
 
 /* A process as one sample saw it. */
@@ -138,8 +138,8 @@ static UnwindSite find_site(void *context, uint64_t address)
     return sites_get(sites, sites_intern_in_file(sites, region->file, offset))->unwind;
 }
 
-/* Generated code is only in the process. It is read a moment after the sample, and so is most likely
- * still the same; the walk checks what it makes of it. */
+/* Generated code is only in the process. It is read a moment after the sample, and so is most
+ * likely still the same; the walk checks what it makes of it. */
 static size_t read_code(void *context, uint64_t address, uint8_t *bytes, size_t size)
 {
     View *view = context;
@@ -162,8 +162,8 @@ static size_t read_code(void *context, uint64_t address, uint8_t *bytes, size_t 
 }
 
 void process_unwind(Process *process, CodeStore *store, const UnwindArch *arch,
-                    const PerfRecord *record, UnwindStack *stack)
+                    const PerfRecord *record, UnwindTrail *trail, UnwindStack *stack)
 {
     View view = {process, store, record};
-    unwind_walk(arch, &(UnwindCode){find_site, read_code, &view}, &record->sample, stack);
+    unwind_walk(arch, &(UnwindCode){find_site, read_code, &view}, &record->sample, trail, stack);
 }

@@ -19,6 +19,7 @@ typedef struct {
     uint64_t since_ns; /* 0 if it was running already */
     size_t threads;    /* for its owner to count */
     GArray *regions;
+    uint64_t remappings; /* how often code has been mapped over code */
     JitProcess *jit;     /* NULL until it has generated code */
     IdMap generated_ids; /* sites by address */
 } Process;
@@ -32,4 +33,4 @@ void process_map(Process *process, CodeStore *store, const PerfRecord *record);
 
 /* Unwinds a PERF_RECORD_SAMPLE of the process into sites. */
 void process_unwind(Process *process, CodeStore *store, const UnwindArch *arch,
-                    const PerfRecord *record, UnwindStack *stack);
+                    const PerfRecord *record, UnwindTrail *trail, UnwindStack *stack);

@@ -63,7 +63,10 @@ static void add_sample(Recorder *recorder, const PerfRecord *record)
 {
     Thread *thread = tasks_get(&recorder->tasks, record);
     UnwindStack *walk = &recorder->walk;
-    process_unwind(thread->process, &recorder->code, recorder->arch, record, walk);
+    if (thread->trail_remappings != thread->process->remappings)
+        unwind_trail_forget(thread->trail);
+    thread->trail_remappings = thread->process->remappings;
+    process_unwind(thread->process, &recorder->code, recorder->arch, record, thread->trail, walk);
     size_t count = list_sites(recorder, thread, &record->sample.kernel_chain);
     double t = (double)(int64_t)(record->time_ns - recorder->origin_ns) / 1e9;
     sample_log_add(&recorder->log, t, intern_stack(recorder, thread, count), record->sample.period);

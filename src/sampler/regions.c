@@ -18,10 +18,10 @@ static guint count_ended_by(const GArray *regions, uint64_t address)
     return low;
 }
 
-void regions_add(GArray *regions, Region region)
+bool regions_add(GArray *regions, Region region)
 {
     if (region.start >= region.end)
-        return;
+        return false;
     guint first = count_ended_by(regions, region.start), end = first;
     while (end < regions->len && region_at(regions, end)->start < region.end)
         end++;
@@ -42,6 +42,7 @@ void regions_add(GArray *regions, Region region)
     }
     g_array_remove_range(regions, first, end - first);
     g_array_insert_vals(regions, first, pieces, count);
+    return end > first;
 }
 
 const Region *regions_find(const GArray *regions, uint64_t address)

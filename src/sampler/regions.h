@@ -1,5 +1,5 @@
-/* The executable parts of an address space. The kernel reports no unmapping, so a region lasts until
- * another is mapped over it. */
+/* The executable parts of an address space. The kernel reports no unmapping, so a region lasts
+ * until another is mapped over it. */
 #pragma once
 #include "sampler/sites.h"
 
@@ -12,7 +12,8 @@ typedef struct {
 
 /* `regions` is an array of Region, in order and without overlap. */
 
-void regions_add(GArray *regions, Region region);
+/* Returns whether it overlaps any. */
+bool regions_add(GArray *regions, Region region);
 
 /* The region that holds `address`, or NULL. Valid until one is added. */
 const Region *regions_find(const GArray *regions, uint64_t address);

@@ -83,8 +83,10 @@ static Sampler *give_up(Sampler *sampler, int cause, GError **error)
 
 static void warn_of_perf_data(Sampler *sampler, const GError *error)
 {
-    warnings_add(sampler->warnings, "There is no perf.data (%s); make room for it, or use another "
-                                    "--reports directory.", error->message);
+    warnings_add(sampler->warnings,
+                 "There is no perf.data (%s); make room for it, or use another "
+                 "--reports directory.",
+                 error->message);
 }
 
 static void wake(void *sampler)
@@ -143,7 +145,8 @@ Sampler *sampler_attach(const SamplerConfig *config, const pid_t *pids, size_t c
                         Warnings *warnings, GError **error)
 {
     Sampler *sampler = sampler_new(config, warnings);
-    sampler->attached_pids = g_array_append_vals(g_array_new(false, false, sizeof *pids), pids, count);
+    sampler->attached_pids =
+        g_array_append_vals(g_array_new(false, false, sizeof *pids), pids, count);
     sampler->attached_tids = g_hash_table_new(NULL, NULL);
     sampler->miss_cause = ESRCH;
     g_autoptr(GArray) tids = list_attached_threads(sampler);
@@ -287,7 +290,7 @@ Profile *sampler_name(Sampler *sampler, SamplerTotals *totals)
 
     shortfalls_warn(&sampler->shortfalls, recorder, sampler->warnings);
     module_set_warn(recorder->code.modules, sampler->warnings);
-    *totals = (SamplerTotals){sampler->sees_kernel, recorder->samples,
-                              sampler->shortfalls.lost_samples};
+    *totals =
+        (SamplerTotals){sampler->sees_kernel, recorder->samples, sampler->shortfalls.lost_samples};
     return profile;
 }

@@ -7,16 +7,18 @@ static const double NOTABLE_TRUNCATED_SHARE = 0.05;
 static const char *explain_truncation(const Recorder *recorder)
 {
     static const char *const EXPLANATIONS[UNWIND_ENDINGS] = {
-        [UNWIND_PAST_COPY] = "their callers lie outside the copy of the stack, as in deep recursion "
-                             "or on a signal handler's own stack; try '--call-graph dwarf,65528', "
-                             "or build with -fno-omit-frame-pointer and raise "
-                             "kernel.perf_event_max_stack",
+        [UNWIND_PAST_COPY] =
+            "their callers lie outside the copy of the stack, as in deep recursion "
+            "or on a signal handler's own stack; try '--call-graph dwarf,65528', "
+            "or build with -fno-omit-frame-pointer and raise "
+            "kernel.perf_event_max_stack",
         [UNWIND_NO_CALLER] = "they pass through code with neither unwind tables nor frame "
                              "pointers; build it with -fasynchronous-unwind-tables or "
                              "-fno-omit-frame-pointer",
-        [UNWIND_CHAIN_ENDED] = "their chain of frame pointers ends early; build the program and its "
-                               "libraries with -fno-omit-frame-pointer, or on x86-64 and AArch64 "
-                               "use '--call-graph dwarf'",
+        [UNWIND_CHAIN_ENDED] =
+            "their chain of frame pointers ends early; build the program and its "
+            "libraries with -fno-omit-frame-pointer, or on x86-64 and AArch64 "
+            "use '--call-graph dwarf'",
         [UNWIND_FOREIGN] = "simmer does not unwind 32-bit programs; build with "
                            "-fno-omit-frame-pointer and use -g",
     };

@@ -3,6 +3,7 @@
 static void free_thread(gpointer thread)
 {
     g_array_unref(((Thread *)thread)->recent_stack);
+    unwind_trail_free(((Thread *)thread)->trail);
     g_free(thread);
 }
 
@@ -73,7 +74,8 @@ Thread *tasks_get(Tasks *tasks, const PerfRecord *record)
         add_process(tasks, process_new(record->pid, 0));
     thread = g_new(Thread, 1);
     *thread = (Thread){find_process(tasks, record->pid), "[unknown]",
-                       .recent_stack = g_array_new(false, false, sizeof(uint32_t))};
+                       .recent_stack = g_array_new(false, false, sizeof(uint32_t)),
+                       .trail = unwind_trail_new()};
     thread->process->threads++;
     g_hash_table_insert(tasks->threads, GINT_TO_POINTER(record->tid), thread);
     return thread;

@@ -8,6 +8,8 @@ typedef struct {
     char name[TASK_NAME_SIZE];
     uint32_t name_site;   /* 0 until a sample needs it */
     GArray *recent_stack; /* for stack_tree_intern() */
+    UnwindTrail *trail;
+    uint64_t trail_remappings; /* its process's count when the trail was begun */
 } Thread;
 
 typedef struct {

@@ -5,11 +5,12 @@
 /* DWARF's numbers, which are also perf's. */
 enum { FP = 29, LR = 30, SP = 31, PC = 32 };
 
-static const uint8_t SAMPLED[] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15, 16,
-                                  17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, FP, LR, SP, PC};
+static const uint8_t SAMPLED[] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10,
+                                  11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
+                                  22, 23, 24, 25, 26, 27, 28, FP, LR, SP, PC};
 
-static const uint32_t SVC = 0xd4000001;          /* svc #0 */
-static const uint32_t NUMBER_EXIT = 0xd2800ba8;  /* mov x8, #93 */
+static const uint32_t SVC = 0xd4000001;              /* svc #0 */
+static const uint32_t NUMBER_EXIT = 0xd2800ba8;      /* mov x8, #93 */
 static const uint32_t NUMBER_SIGRETURN = 0xd2801168; /* mov x8, #139 */
 
 /* The vDSO's trampoline has no table. Its frame is a siginfo_t and then a ucontext_t. */

@@ -107,7 +107,28 @@ static bool makes_progress(const Frame *frame, const UnwindRule *rule, uint64_t 
     return cfa > sp || (cfa == sp && frame->interrupted) || rule->signal_frame;
 }
 
-Step step_by_rule(Frame *frame, const UnwindRule *rule)
+/* Nearly every rule finds its frame by the stack or the frame pointer, and all else in the frame.
+ */
+static void describe_stride(const Frame *frame, const UnwindRule *rule, uint64_t cfa,
+                            UnwindStride *stride)
+{
+    const UnwindArch *arch = frame->arch;
+    bool by_fp = rule->cfa.base == arch->fp || !frame_knows(frame, arch->sp);
+    if (frame->interrupted || rule->signal_frame || !is_on_stack(&rule->return_address) ||
+        rule->cfa.source != UNWIND_FROM_REGISTER || rule->cfa.load ||
+        (rule->cfa.base != arch->sp && rule->cfa.base != arch->fp))
+        return;
+    for (const UnwindValue *saved = rule->saved; saved < rule->saved + rule->saved_count; saved++) {
+        if (saved->target == arch->sp || (saved->target == arch->fp && !is_on_stack(saved)))
+            return;
+        if (saved->target == arch->fp)
+            stride->fp_slot = cfa + (uint64_t)(int64_t)saved->offset;
+    }
+    stride->fp = by_fp ? frame->registers[arch->fp] : 0;
+    stride->return_slot = cfa + (uint64_t)(int64_t)rule->return_address.offset;
+}
+
+Step step_by_rule(Frame *frame, const UnwindRule *rule, UnwindStride *stride)
 {
     uint64_t cfa, address;
     Step step = find_cfa(frame, rule, &cfa);
@@ -117,13 +138,14 @@ Step step_by_rule(Frame *frame, const UnwindRule *rule)
         return step;
     if (!makes_progress(frame, rule, cfa))
         return STEP_FAILED;
+    describe_stride(frame, rule, cfa, stride);
     recover_registers(frame, rule, cfa);
     frame_set(frame, frame->arch->pc, address & frame->arch->address_mask);
     frame->interrupted = rule->signal_frame;
     return STEP_DONE;
 }
 
-Step step_by_frame_pointer(Frame *frame)
+Step step_by_frame_pointer(Frame *frame, UnwindStride *stride)
 {
     const UnwindArch *arch = frame->arch;
     uint64_t record = frame->registers[arch->fp], caller_fp, address;
@@ -133,6 +155,8 @@ Step step_by_frame_pointer(Frame *frame)
         return STEP_PAST_COPY;
     if (record < frame->registers[arch->sp])
         return STEP_FAILED;
+    if (!frame->interrupted)
+        *stride = (UnwindStride){stride->sp, record, record + FRAME_WORD, record};
     frame_return_to(frame, address);
     frame_set(frame, arch->fp, caller_fp);
     /* Where this is not the stack pointer, it is still a bound for it. */

@@ -22,7 +22,8 @@ typedef enum {
     UNWIND_WHOLE,       /* the walk reached the thread's entry */
     UNWIND_PAST_COPY,   /* the next frame is not in the stack copy, nor in the kernel's chain */
     UNWIND_NO_CALLER,   /* neither a table nor a frame pointer led to code */
-    UNWIND_CHAIN_ENDED, /* only the kernel's chain was given, and that does not show where it ends */
+    UNWIND_CHAIN_ENDED, /* only the kernel's chain was given, and that does not show where it ends
+                         */
     UNWIND_FOREIGN,     /* a 32-bit process */
     UNWIND_ENDINGS,
 } UnwindEnding;
@@ -30,13 +31,30 @@ typedef enum {
 /* More than the largest stack copy and the kernel's chain hold together. */
 enum { UNWIND_MAX_FRAMES = 8192 };
 
+/* All that the step from a frame to its caller depended on, so that it can be retraced. */
+typedef struct {
+    uint64_t sp;
+    uint64_t fp;          /* 0 if the step did not use it */
+    uint64_t return_slot; /* where the return address was; 0 if the step depended on more */
+    uint64_t fp_slot;     /* where the caller's frame pointer was; 0 if in its register */
+} UnwindStride;
+
 typedef struct {
     UnwindEnding ending;
     size_t count;
     /* Innermost first. Only the innermost can be outside known code, with a site of 0. */
-    uint32_t sites[UNWIND_MAX_FRAMES];     /* of the instruction that is running, or calling */
-    uint64_t addresses[UNWIND_MAX_FRAMES]; /* where each frame goes on, as in a PerfChain */
+    uint32_t sites[UNWIND_MAX_FRAMES];       /* of the instruction that is running, or calling */
+    uint64_t addresses[UNWIND_MAX_FRAMES];   /* where each frame goes on, as in a PerfChain */
+    UnwindStride strides[UNWIND_MAX_FRAMES]; /* the walk's own */
 } UnwindStack;
+
+/* What walks remember of a thread's stack, to be quicker. It never changes their result. */
+typedef struct UnwindTrail UnwindTrail;
+
+UnwindTrail *unwind_trail_new(void);
+void unwind_trail_free(UnwindTrail *trail);
+/* Call it when an address may have come to mean another site. */
+void unwind_trail_forget(UnwindTrail *trail);
 
 typedef struct UnwindArch UnwindArch;
 
@@ -52,7 +70,7 @@ uint64_t unwind_sampled_registers(const UnwindArch *arch);
 
 /* Gives the frames of the sample's user code. */
 void unwind_walk(const UnwindArch *arch, const UnwindCode *code, const PerfSample *sample,
-                 UnwindStack *stack);
+                 UnwindTrail *trail, UnwindStack *stack);
 
 /* Whether these instructions hold the system call that ends a thread. In a C library, the functions
  * that call `main` and a thread's routine do, and are known by it where they have no symbol. */

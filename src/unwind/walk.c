@@ -1,4 +1,5 @@
 #include "unwind/step.h"
+#include "unwind/trail.h"
 
 /* A return address may lie past the end of its function, so the call before it is looked up. */
 static UnwindSite find_site(const UnwindCode *code, uint64_t address, bool exact)
@@ -25,9 +26,12 @@ static bool is_outermost(const UnwindSite *site)
     return site->is_entry || (site->rule && site->rule->outermost);
 }
 
-static bool keeps_record(const UnwindArch *arch, const UnwindSite *site)
+/* Whether the next record in a chain is that of the frame at `site`. In Go it may instead be that
+ * of its caller, if this is one of the few routines that make none: the chain is still sound. */
+static bool chain_holds(const UnwindArch *arch, const UnwindSite *site, const UnwindSite *callee)
 {
-    return !site->rule || step_rule_keeps_record(arch, site->rule);
+    return !site->rule || step_rule_keeps_record(arch, site->rule) ||
+           (callee->rule && callee->rule->keeps_frame_pointer && site->rule->saved_count == 0);
 }
 
 /* The index in the kernel's chain of the address that it read from the record at `record`, or 0.
@@ -55,7 +59,9 @@ static UnwindEnding continue_by_chain(const Frame *frame, uint64_t first_record,
     if (!frame_knows(frame, arch->fp))
         return UNWIND_PAST_COPY;
     size_t next = find_in_chain(frame, first_record, frame->registers[arch->fp]);
-    for (; next > 0 && next < chain->count && keeps_record(arch, &site); next++) {
+    UnwindSite callee = {0};
+    for (; next > 0 && next < chain->count && chain_holds(arch, &site, &callee); next++) {
+        callee = site;
         if (!add_frame(frame->code, chain->addresses[next] & arch->address_mask, false, stack,
                        &site))
             break;
@@ -67,31 +73,38 @@ static UnwindEnding continue_by_chain(const Frame *frame, uint64_t first_record,
                                                                         : UNWIND_NO_CALLER;
 }
 
-static Step step_to_caller(Frame *frame, const UnwindSite *site)
+static Step step_to_caller(Frame *frame, const UnwindSite *site, UnwindStride *stride)
 {
+    *stride = (UnwindStride){.sp = frame->registers[frame->arch->sp]};
     if (is_outermost(site))
         return STEP_OUTERMOST;
     if (site->rule)
-        return step_by_rule(frame, site->rule);
+        return step_by_rule(frame, site->rule, stride);
     Step step = frame->arch->step_by_code(frame);
-    return step == STEP_FAILED ? step_by_frame_pointer(frame) : step;
+    return step == STEP_FAILED ? step_by_frame_pointer(frame, stride) : step;
 }
 
-static UnwindEnding walk_copy(Frame *frame, UnwindStack *stack)
+static UnwindEnding walk_copy(Frame *frame, UnwindTrail *trail, UnwindStack *stack)
 {
     uint64_t first_record = frame->registers[frame->arch->fp];
-    UnwindSite site;
-    while (add_frame(frame->code, frame->registers[frame->arch->pc], frame->interrupted, stack,
-                     &site)) {
+    TrailSearch search = trail_start_search(trail);
+    size_t reused;
+    while ((reused = trail_complete(&search, frame, stack)) == 0) {
+        UnwindSite site;
+        if (!add_frame(frame->code, frame->registers[frame->arch->pc], frame->interrupted, stack,
+                       &site))
+            return UNWIND_NO_CALLER;
         if (frame->sample->abi != PERF_SAMPLE_REGS_ABI_64)
             return UNWIND_FOREIGN;
-        Step step = step_to_caller(frame, &site);
-        if (step == STEP_PAST_COPY)
-            return continue_by_chain(frame, first_record, site, stack);
+        Step step = step_to_caller(frame, &site, &stack->strides[stack->count - 1]);
+        if (step == STEP_OUTERMOST)
+            break;
         if (step != STEP_DONE)
-            return step == STEP_OUTERMOST ? UNWIND_WHOLE : UNWIND_NO_CALLER;
+            return step == STEP_PAST_COPY ? continue_by_chain(frame, first_record, site, stack)
+                                          : UNWIND_NO_CALLER;
     }
-    return UNWIND_NO_CALLER;
+    trail_update(trail, stack, reused);
+    return UNWIND_WHOLE;
 }
 
 static UnwindEnding walk_chain(const UnwindArch *arch, const UnwindCode *code,
@@ -108,7 +121,7 @@ static UnwindEnding walk_chain(const UnwindArch *arch, const UnwindCode *code,
 }
 
 void unwind_walk(const UnwindArch *arch, const UnwindCode *code, const PerfSample *sample,
-                 UnwindStack *stack)
+                 UnwindTrail *trail, UnwindStack *stack)
 {
     stack->count = 0;
     if (!sample->registers) {
@@ -119,5 +132,5 @@ void unwind_walk(const UnwindArch *arch, const UnwindCode *code, const PerfSampl
     for (int i = 0, count = __builtin_popcountll(arch->sampled); i < count; i++)
         frame_set(&frame, arch->dwarf_numbers[i], sample->registers[i]);
     frame.stack_start = frame.registers[arch->sp];
-    stack->ending = walk_copy(&frame, stack);
+    stack->ending = walk_copy(&frame, trail, stack);
 }

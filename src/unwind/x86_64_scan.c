@@ -5,114 +5,113 @@
 #include <glib.h>
 
 enum { RSP = 4, RBP = 5, WORD = 8 };
-enum { MAX_INSTRUCTIONS = 256, WINDOW = 256 };
+enum { MAX_INSTRUCTIONS = 256, WINDOW_BYTES = 512 };
+
+/* One way through the code. */
+typedef struct {
+    uint64_t address; /* of the next instruction */
+    int64_t depth;    /* the stack pointer, less what it was at the start */
+    bool pushed_fp;   /* so a later pop only undoes that */
+    X86Scan result;
+} Path;
 
 typedef struct {
     const UnwindCode *code;
-    uint64_t address; /* of the next instruction */
-    uint64_t window_start;
-    size_t window_size;
-    uint8_t window[WINDOW];
-    int64_t depth;  /* the stack pointer, less what it was at the start */
-    bool pushed_fp; /* so a later pop only undoes that */
-    X86Scan result;
-} Scanner;
+    uint64_t start;
+    size_t size;
+    uint8_t bytes[WINDOW_BYTES];
+} Window;
 
-static bool decode_in_window(const Scanner *scanner, X86Instruction *instruction)
+static bool decode_in_window(const Window *window, uint64_t address, X86Instruction *instruction)
 {
-    uint64_t offset = scanner->address - scanner->window_start;
-    return offset < scanner->window_size &&
-           x86_decode(scanner->window + offset, scanner->window_size - offset, instruction);
+    uint64_t offset = address - window->start;
+    return offset < window->size &&
+           x86_decode(window->bytes + offset, window->size - offset, instruction);
 }
 
-static bool fetch(Scanner *scanner, X86Instruction *instruction)
+static bool fetch(Window *window, uint64_t address, X86Instruction *instruction)
 {
-    if (!decode_in_window(scanner, instruction)) {
-        const UnwindCode *code = scanner->code;
-        scanner->window_start = scanner->address;
-        scanner->window_size = code->read(code->context, scanner->address, scanner->window, WINDOW);
-        if (!decode_in_window(scanner, instruction))
-            return false;
-    }
-    scanner->address += instruction->length;
-    return true;
+    if (decode_in_window(window, address, instruction))
+        return true;
+    window->start = address;
+    window->size = window->code->read(window->code->context, address, window->bytes, WINDOW_BYTES);
+    return decode_in_window(window, address, instruction);
 }
 
 /* Each of the functions below returns whether the scan goes on. */
 
-static bool conclude(Scanner *scanner, int verdict, int64_t return_slot)
+static bool conclude(Path *path, int verdict, int64_t return_slot)
 {
-    scanner->result.verdict = return_slot >= 0 ? verdict : X86_SCAN_FRAMED;
-    scanner->result.return_slot = return_slot;
+    path->result.verdict = return_slot >= 0 ? verdict : X86_SCAN_FRAMED;
+    path->result.return_slot = return_slot;
     return false;
 }
 
-static bool move_sp(Scanner *scanner, int64_t bytes)
+static bool move_sp(Path *path, int64_t bytes)
 {
-    scanner->depth += bytes;
+    path->depth += bytes;
     return true;
 }
 
-static bool follow_pop(Scanner *scanner, unsigned reg)
+static bool follow_pop(Path *path, unsigned reg)
 {
-    if (reg == RBP && !scanner->pushed_fp)
-        scanner->result.fp_slot = scanner->depth;
-    return reg != RSP && move_sp(scanner, WORD);
+    if (reg == RBP && !path->pushed_fp)
+        path->result.fp_slot = path->depth;
+    return reg != RSP && move_sp(path, WORD);
 }
 
-static bool follow_move(Scanner *scanner, unsigned to, unsigned from)
+static bool follow_move(Path *path, unsigned to, unsigned from)
 {
     if (to == RBP && from == RSP)
-        return conclude(scanner, X86_SCAN_CERTAIN, scanner->depth + WORD);
+        return conclude(path, X86_SCAN_CERTAIN, path->depth + WORD);
     return to != RSP;
 }
 
-static bool follow_arithmetic(Scanner *scanner, const X86Instruction *instruction)
+static bool follow_arithmetic(Path *path, const X86Instruction *instruction)
 {
     enum { ADD = 0, SUB = 5, CMP = 7 };
     if (instruction->direct != RSP || instruction->reg == CMP)
         return true;
     if (instruction->reg == ADD)
-        return move_sp(scanner, instruction->immediate);
-    return instruction->reg == SUB && move_sp(scanner, -instruction->immediate);
+        return move_sp(path, instruction->immediate);
+    return instruction->reg == SUB && move_sp(path, -instruction->immediate);
 }
 
-static bool follow_indirect(Scanner *scanner, const X86Instruction *instruction)
+static bool follow_indirect(Path *path, const X86Instruction *instruction)
 {
     enum { INC = 0, DEC = 1, JMP = 4, PUSH = 6 };
     unsigned operation = instruction->reg & 7;
     /* A jump through a table is a switch. What a stub pushes lies below its return address. */
     if (operation == JMP && !instruction->indexed)
-        return conclude(scanner, X86_SCAN_PROBABLE, MAX(scanner->depth, 0));
-    return operation == PUSH ? move_sp(scanner, -WORD) : operation == INC || operation == DEC;
+        return conclude(path, X86_SCAN_PROBABLE, MAX(path->depth, 0));
+    return operation == PUSH ? move_sp(path, -WORD) : operation == INC || operation == DEC;
 }
 
-/* A conditional jump is never taken, which leads out of most loops. */
-static bool follow(Scanner *scanner, const X86Instruction *instruction)
+static bool follow(Path *path, const X86Instruction *instruction)
 {
     switch (instruction->opcode) {
     case 0x50 ... 0x57: /* push */
-        scanner->pushed_fp |= instruction->reg == RBP;
-        return move_sp(scanner, -WORD);
+        path->pushed_fp |= instruction->reg == RBP;
+        return move_sp(path, -WORD);
     case 0x68:
     case 0x6a:
     case 0x9c:
-        return move_sp(scanner, -WORD);
+        return move_sp(path, -WORD);
     case 0x58 ... 0x5f: /* pop */
-        return follow_pop(scanner, instruction->reg);
+        return follow_pop(path, instruction->reg);
     case 0x8f:
     case 0x9d:
-        return follow_pop(scanner, instruction->direct);
+        return follow_pop(path, instruction->direct);
     case 0x89: /* mov */
-        return follow_move(scanner, instruction->direct, instruction->reg);
+        return follow_move(path, instruction->direct, instruction->reg);
     case 0x8b:
-        return follow_move(scanner, instruction->reg, instruction->direct);
+        return follow_move(path, instruction->reg, instruction->direct);
     case 0x8d: /* lea */
         return instruction->reg != RSP || (instruction->base == RSP && !instruction->indexed &&
-                                           move_sp(scanner, instruction->displacement));
+                                           move_sp(path, instruction->displacement));
     case 0x81:
     case 0x83:
-        return follow_arithmetic(scanner, instruction);
+        return follow_arithmetic(path, instruction);
     case 0x01: /* add, and, sub, xchg between registers */
     case 0x03:
     case 0x21:
@@ -123,13 +122,13 @@ static bool follow(Scanner *scanner, const X86Instruction *instruction)
         return instruction->reg != RSP && instruction->direct != RSP;
     case 0xe9: /* jmp */
     case 0xeb:
-        scanner->address += (uint64_t)instruction->immediate;
+        path->address += (uint64_t)instruction->immediate;
         return true;
     case 0xff:
-        return follow_indirect(scanner, instruction);
+        return follow_indirect(path, instruction);
     case 0xc2: /* ret */
     case 0xc3:
-        return conclude(scanner, X86_SCAN_CERTAIN, scanner->depth);
+        return conclude(path, X86_SCAN_CERTAIN, path->depth);
     case 0xc9: /* leave */
     case 0xe8: /* call */
         return false;
@@ -138,12 +137,34 @@ static bool follow(Scanner *scanner, const X86Instruction *instruction)
     }
 }
 
+static bool is_conditional_jump(unsigned opcode)
+{
+    return (opcode & ~0xfU) == 0x70 || (opcode & ~0xfU) == X86_TWO_BYTE + 0x80;
+}
+
+/* Takes no conditional jump, which leads out of most loops. Sets `branch` to the way that the last
+ * forward one would have gone. */
+static X86Scan walk(Window *window, Path path, Path *branch)
+{
+    X86Instruction instruction;
+    for (int i = 0; i < MAX_INSTRUCTIONS && fetch(window, path.address, &instruction); i++) {
+        path.address += instruction.length;
+        if (is_conditional_jump(instruction.opcode) && instruction.immediate > 0) {
+            *branch = path;
+            branch->address += (uint64_t)instruction.immediate;
+        }
+        if (!follow(&path, &instruction))
+            break;
+    }
+    return path.result;
+}
+
+/* A call says nothing, so where the code leads to one, the way round it is tried too. */
 X86Scan x86_scan(const UnwindCode *code, uint64_t address)
 {
-    Scanner scanner = {.code = code, .address = address, .result = {.fp_slot = -1}};
-    X86Instruction instruction;
-    for (int i = 0; i < MAX_INSTRUCTIONS; i++)
-        if (!fetch(&scanner, &instruction) || !follow(&scanner, &instruction))
-            break;
-    return scanner.result;
+    Window window = {code};
+    Path branch = {0};
+    X86Scan scan = walk(&window, (Path){address, .result = {.fp_slot = -1}}, &branch);
+    return scan.verdict == X86_SCAN_FRAMED && branch.address ? walk(&window, branch, &branch)
+                                                             : scan;
 }

@@ -5,11 +5,11 @@
 #include <glib.h>
 #include <string.h>
 
-static const struct perf_event_attr ATTR = {
-    .sample_period = 1000,
-    .sample_type = PERF_RECORD_BASICS | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER |
-                   PERF_SAMPLE_STACK_USER,
-    .sample_regs_user = 0x5};
+static const struct perf_event_attr ATTR = {.sample_period = 1000,
+                                            .sample_type =
+                                                PERF_RECORD_BASICS | PERF_SAMPLE_CALLCHAIN |
+                                                PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER,
+                                            .sample_regs_user = 0x5};
 
 static uint64_t halves(uint32_t first, uint32_t second)
 {

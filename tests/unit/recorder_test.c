@@ -39,7 +39,8 @@ static void add(Fixture *fixture, pid_t pid, pid_t tid, PerfRecord record)
 
 static void add_exec(Fixture *fixture, pid_t pid, const char *name)
 {
-    add(fixture, pid, pid, (PerfRecord){PERF_RECORD_COMM, PERF_RECORD_MISC_COMM_EXEC, .name = name});
+    add(fixture, pid, pid,
+        (PerfRecord){PERF_RECORD_COMM, PERF_RECORD_MISC_COMM_EXEC, .name = name});
 }
 
 static void add_code(Fixture *fixture, pid_t pid)

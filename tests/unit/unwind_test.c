@@ -22,11 +22,14 @@ static struct {
     uint8_t code[('z' + 1) * FUNCTION_BYTES];
     uint64_t registers[33], stack[STACK_WORDS], chain[8];
     PerfSample sample;
+    UnwindTrail *trail;
+    size_t lookups;
 } world;
 
 static UnwindSite find(G_GNUC_UNUSED void *context, uint64_t address)
 {
     uint64_t function = address / FUNCTION_BYTES;
+    world.lookups++;
     if (function < 'a' || function > 'z')
         return (UnwindSite){0};
     return (UnwindSite){function, .is_entry = function == 'z', .rule = world.rules[function]};
@@ -39,11 +42,18 @@ static size_t read_code(void *context, uint64_t address, uint8_t *bytes, size_t 
     return size;
 }
 
-static int forget(G_GNUC_UNUSED void **state)
+static int set_up(G_GNUC_UNUSED void **state)
+{
+    memset(&world, 0, sizeof world);
+    world.trail = unwind_trail_new();
+    return 0;
+}
+
+static int tear_down(G_GNUC_UNUSED void **state)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(world.rules); i++)
         g_free(world.rules[i]);
-    memset(&world, 0, sizeof world);
+    unwind_trail_free(world.trail);
     return 0;
 }
 
@@ -89,7 +99,7 @@ static void set_chain(const uint64_t *addresses, size_t count)
 static void assert_walk(const char *expected, UnwindEnding ending)
 {
     g_autofree UnwindStack *stack = g_new(UnwindStack, 1);
-    unwind_walk(world.arch, &(UnwindCode){find, read_code}, &world.sample, stack);
+    unwind_walk(world.arch, &(UnwindCode){find, read_code}, &world.sample, world.trail, stack);
     g_autoptr(GString) found = g_string_new("");
     for (size_t i = 0; i < stack->count; i++)
         g_string_append_c(found, stack->sites[i] ? (char)stack->sites[i] : '?');
@@ -102,6 +112,26 @@ TEST(tables_and_frame_pointers_take_turns)
     save(add_rule('a', RSP, 24), RBP, -16);
     add_rule('c', RSP, 16);
     stop(&unwind_x86_64, IN('a'), 42, LIST(0, SLOT(4), IN('b'), 0, 0, IN('c'), 0, IN('z')));
+    assert_walk("abcz", UNWIND_WHOLE);
+}
+
+TEST(outer_frames_are_reused_only_while_the_stack_bears_them_out)
+{
+    add_rule('a', RSP, 8);
+    add_rule('b', RSP, 8);
+    save(add_rule('c', RBP, 16), RBP, -16);
+    add_rule('d', RSP, 8);
+    add_rule('e', RSP, 8);
+    stop(&unwind_x86_64, IN('a'), SLOT(2), LIST(IN('b'), IN('c'), 0, IN('d'), IN('z')));
+    assert_walk("abcdz", UNWIND_WHOLE);
+    world.lookups = 0;
+    assert_walk("abcdz", UNWIND_WHOLE);
+    assert_int_equal(world.lookups, 1);
+
+    world.stack[3] = IN('e');
+    assert_walk("abcez", UNWIND_WHOLE);
+    /* c has made its frame larger, and what the last walk read is still there, unused. */
+    stop(&unwind_x86_64, IN('a'), SLOT(5), LIST(IN('b'), IN('c'), 0, IN('e'), IN('z'), 0, IN('z')));
     assert_walk("abcz", UNWIND_WHOLE);
 }
 
@@ -206,7 +236,8 @@ TEST(generated_code_is_left_from_anywhere_in_its_prologue_and_epilogue)
     }
     /* x is left over from an earlier call. */
     for (const int *at = (int[]){15, 20, -1}; *at >= 0; at++) {
-        stop(&unwind_x86_64, IN('a') + *at, SLOT(2), LIST(IN('x'), 0, SLOT(4), IN('b'), 0, IN('z')));
+        stop(&unwind_x86_64, IN('a') + *at, SLOT(2),
+             LIST(IN('x'), 0, SLOT(4), IN('b'), 0, IN('z')));
         assert_walk("abz", UNWIND_WHOLE);
     }
 }
@@ -271,12 +302,13 @@ TEST(aarch64_crosses_a_signal_frame_without_a_table)
     assert_walk("abcz", UNWIND_WHOLE);
 }
 
-#define WALK_TEST(name) cmocka_unit_test_teardown(name, forget)
+#define WALK_TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         WALK_TEST(tables_and_frame_pointers_take_turns),
+        WALK_TEST(outer_frames_are_reused_only_while_the_stack_bears_them_out),
         WALK_TEST(a_frame_may_be_based_on_a_register_that_its_callee_saved),
         WALK_TEST(a_register_that_an_epilogue_has_popped_keeps_its_value),
         WALK_TEST(a_return_address_is_its_callers_but_an_interrupted_one_is_exact),

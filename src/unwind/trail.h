@@ -1,0 +1,18 @@
+/* Spares a walk the outer frames that an earlier one found. They are checked, not assumed: the same
+ * words of the stack are read, but with no look-up and without each read waiting for the last. */
+#pragma once
+#include "unwind/arch.h"
+
+typedef struct {
+    UnwindTrail *trail;
+    size_t candidates; /* how many of its frames, from the outermost, may still match */
+} TrailSearch;
+
+TrailSearch trail_start_search(UnwindTrail *trail);
+
+/* If the trail holds `frame`, and from there on is what a walk would find, appends those frames to
+ * `stack` and returns how many they are. Else returns 0. Give it a walk's frames in order. */
+size_t trail_complete(TrailSearch *search, const Frame *frame, UnwindStack *stack);
+
+/* Makes the trail that of a whole stack, whose outermost `reused` frames came from it. */
+void trail_update(UnwindTrail *trail, const UnwindStack *stack, size_t reused);
