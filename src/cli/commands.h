@@ -7,7 +7,7 @@ extern const Command *const ALL_COMMANDS[];
 
 extern const Command command_run, command_suite, command_bench, command_compare, command_report,
     command_export, command_flame, command_latency, command_settle, command_events, command_doctor,
-    command_agent, command_describe;
+    command_agent;
 
 /* `simmer --wl ...`, which has no name. */
 extern const Command command_drop_in;

@@ -11,22 +11,25 @@
 #pragma weak command_bench
 #pragma weak command_flame
 #pragma weak command_latency
-#pragma weak command_events
-#pragma weak command_doctor
 #pragma weak command_agent
-#pragma weak command_describe
 
 const Command *const ALL_COMMANDS[] = {
-    &command_run,      &command_suite,
-    &command_bench,    &command_compare,
-    &command_report,   &command_export,
-    &command_flame,    &command_latency,
-    &command_settle,   &command_events,
-    &command_doctor,   &command_agent,
-    &command_describe, NULL,
+    &command_run,
+    &command_suite,
+    &command_bench,
+    &command_compare,
+    &command_report,
+    &command_export,
+    &command_flame,
+    &command_latency,
+    &command_settle,
+    &command_events,
+    &command_doctor,
+    &command_agent,
+    NULL,
 };
 #define EACH                                                                                       \
-    for (const Command *const *command = ALL_COMMANDS; command < ALL_COMMANDS + 13; command++)     \
+    for (const Command *const *command = ALL_COMMANDS; command < ALL_COMMANDS + 12; command++)     \
         if (*command)
 
 static char *describe_usage(void)

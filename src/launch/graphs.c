@@ -33,7 +33,17 @@ static void add_thread_cpu(const Charge *charge, size_t span, double share, void
                        ((ThreadCpu){span, name->text, charge->amounts[COLUMN_CPU] * share}));
 }
 
-GArray *graph_weigh(Launch *launch, const Span *spans, size_t count)
+static double cpu_by_ticks(const GArray *all, const Span *spans, size_t count)
+{
+    const Tick *ticks = (const Tick *)all->data;
+    double cpu_s = 0;
+    for (size_t i = 0; i < count; i++)
+        cpu_s += ticks_at(ticks, all->len, spans[i].t1).cpu_s -
+                 ticks_at(ticks, all->len, spans[i].t0).cpu_s;
+    return cpu_s;
+}
+
+GArray *graph_weigh(Launch *launch, const Span *spans, size_t count, double cpu_s)
 {
     if (!launch_samples_time(launch))
         return attribute_cpu(launch->profile, spans, count, NULL);
@@ -43,19 +53,17 @@ GArray *graph_weigh(Launch *launch, const Span *spans, size_t count)
                  &(ThreadQuery){meter->threads, by_thread});
     double totals[COLUMNS_MOST];
     ledger_sum(meter->totals, spans, count, totals);
-    MeasuredCpu measured = {.hidden_system_s =
-                                launch->inner->sampled.sees_kernel ? 0 : totals[COLUMN_SYSTEM],
-                            .by_thread = by_thread};
-    const Tick *ticks = (const Tick *)launch->ticks->data;
-    for (size_t i = 0; i < count; i++)
-        measured.cpu_s += ticks_at(ticks, launch->ticks->len, spans[i].t1).cpu_s -
-                          ticks_at(ticks, launch->ticks->len, spans[i].t0).cpu_s;
+    MeasuredCpu measured = {
+        .cpu_s = isnan(cpu_s) ? cpu_by_ticks(launch->ticks, spans, count) : cpu_s,
+        .hidden_system_s = launch->inner->sampled.sees_kernel ? 0 : totals[COLUMN_SYSTEM],
+        .by_thread = by_thread,
+    };
     return attribute_cpu(launch->profile, spans, count, &measured);
 }
 
-static double *weigh_stacks(Launch *launch, const Span *spans, size_t count)
+static double *weigh_stacks(Launch *launch, const Span *spans, size_t count, double cpu_s)
 {
-    g_autoptr(GArray) sparse = graph_weigh(launch, spans, count);
+    g_autoptr(GArray) sparse = graph_weigh(launch, spans, count, cpu_s);
     double *weights = g_new0(double, launch->profile->stacks->len);
     for (guint i = 0; i < sparse->len; i++) {
         const StackWeight *each = &g_array_index(sparse, StackWeight, i);
@@ -244,22 +252,22 @@ static void draw_warmup(Launch *launch, double settled_t)
             covered_s += window->t1 - window->t0;
         }
     }
-    g_autofree double *weights = weigh_stacks(launch, &(Span){-1, settled_t}, 1);
+    g_autofree double *weights = weigh_stacks(launch, &(Span){-1, settled_t}, 1, NAN);
     graph_write(launch, "warmup", "warm-up", weights, covered_s > 0.999 * settled_t ? ops : 0);
 }
 
 void graphs_write_all(Launch *launch, cJSON *result)
 {
     g_autoptr(GArray) settled = launch_settled_spans(launch);
-    g_autofree double *whole = weigh_stacks(launch, &(Span){-1, launch_now(launch)}, 1);
+    g_autofree double *whole = weigh_stacks(launch, &(Span){-1, launch_now(launch)}, 1, NAN);
     json_set(result, "profile", describe_profile(launch, whole));
     g_autoptr(FlameTree) tree = build_tree(launch, whole);
     draw(launch, "whole", "the whole launch", tree, launch->ops);
 
     double ops = 0;
     if (settled->len > 0) {
-        g_autofree double *weights =
-            weigh_stacks(launch, (const Span *)settled->data, settled->len);
+        g_autofree double *weights = weigh_stacks(launch, (const Span *)settled->data, settled->len,
+                                                  launch->score.settled_cpu_s);
         flame_tree_free(tree);
         tree = build_tree(launch, weights);
         ops = launch->score.settled_ops;

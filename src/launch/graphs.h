@@ -12,8 +12,8 @@ void graph_write(Launch *launch, const char *name, const char *title, const doub
 /* Draws the whole, settled and warm-up graphs, and adds `profile` and `functions` to the result. */
 void graphs_write_all(Launch *launch, cJSON *result);
 
-/* StackWeights for these spans that add up to the CPU measured in them. */
-GArray *graph_weigh(Launch *launch, const Span *spans, size_t count);
+/* StackWeights for these spans that add up to `cpu_s` or, if that is NaN, to what the ticks say. */
+GArray *graph_weigh(Launch *launch, const Span *spans, size_t count, double cpu_s);
 /* What turns a weight of the samples into one of folded stacks. */
 double graph_folded_scale(const Launch *launch);
 /* The number in `tree` of a frame's name. */

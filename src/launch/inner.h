@@ -48,6 +48,5 @@ struct LaunchInner {
 /* Makes the folder, opens the events and lets the program go. On failure nothing is left behind. */
 bool launch_start(Launch *launch, GError **error);
 
-ScoreInput launch_score_input(const Launch *launch);
 /* Samples per second, or 0 if a period was asked for. */
 uint64_t launch_frequency(const Launch *launch);

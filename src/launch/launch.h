@@ -129,6 +129,8 @@ void launch_add_window(Launch *launch, Tick from, Tick to, double ops, bool seg,
 /* What a line that matches --ready or --op does. */
 void launch_mark_ready(Launch *launch);
 void launch_count_ops(Launch *launch, double ops);
+/* What scoring needs, as things stand. */
+ScoreInput launch_score_input(const Launch *launch);
 /* From now on, rescore as windows are added. Says whether that is being done. */
 void launch_follow_score(Launch *launch);
 bool launch_follows_score(const Launch *launch);

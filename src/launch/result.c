@@ -154,6 +154,11 @@ cJSON *launch_describe_start(const Launch *launch)
     return result;
 }
 
+static bool ended_badly(const Launch *launch)
+{
+    return launch->exited && !launch->stopped && launch->exit != 0;
+}
+
 /* Why the launch failed, or NULL. */
 static char *find_cause(const Launch *launch)
 {
@@ -163,7 +168,7 @@ static char *find_cause(const Launch *launch)
         return g_strdup_printf("cut short by signal %d (%s) to simmer", launch->signal,
                                g_strsignal(launch->signal));
     g_autofree char *ending = NULL;
-    if (launch->exited && !launch->stopped && launch->exit != 0)
+    if (ended_badly(launch))
         ending = launch->exit > 0 ? g_strdup_printf("exited with status %d", launch->exit)
                                   : g_strdup_printf("killed by signal %d (%s)", -launch->exit,
                                                     g_strsignal(-launch->exit));
@@ -226,7 +231,9 @@ cJSON *launch_finish(Launch *launch)
     launch->score = score_launch(&input);
     allow_for_missed_rss(launch);
     pacer_warn(inner->pacer, launch->warnings);
-    score_warn(&launch->score, &input, launch->warnings);
+    /* A launch that broke off needs no advice on how to settle. */
+    if (launch->score.settled_count > 0 || !(launch->failure || ended_badly(launch)))
+        score_warn(&launch->score, &input, launch->warnings);
     counters_warn(inner->counters, launch->warnings);
 
     cJSON *result = cJSON_CreateObject();

@@ -123,7 +123,9 @@ static void weigh_slices(Launch *launch, const GArray *slices, const GArray *set
             g_array_append_val(spans, g_array_index(slices, Span, i));
         }
     }
-    g_autoptr(GArray) weights = graph_weigh(launch, (const Span *)spans->data, spans->len);
+    bool exact = wanted && spans->len > 0 && settled->len <= MOST_SPANS_WITH_EDGES;
+    g_autoptr(GArray) weights = graph_weigh(launch, (const Span *)spans->data, spans->len,
+                                            exact ? launch->score.settled_cpu_s : NAN);
     for (guint i = 0; i < weights->len; i++) {
         StackWeight *each = &g_array_index(weights, StackWeight, i);
         each->span = slice_of_span[each->span];

@@ -143,8 +143,7 @@ static int open_counter(Counters *counters, Counter *counter, const GArray *tids
         number = errno;
         cause = perf_explain_failure(number);
     } else if (event->attr.exclude_kernel && perf_event_is_kernel_only(event)) {
-        cause = g_strdup("it happens in the kernel, which is left out for this user; run 'sudo "
-                         "sysctl kernel.perf_event_paranoid=1'");
+        cause = g_strdup(PERF_KERNEL_ONLY_CAUSE);
     }
     if (cause) {
         exit_collector_remove(counters->exits, counter - counters->all);
