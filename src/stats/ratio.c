@@ -11,7 +11,7 @@
 enum { MAX_BATCHES = 20 };
 static const double MAX_LIKENESS = 0.8;
 
-/* The lag-one autocorrelation of residuals, with the bias of a short series taken out. */
+/* The lag-one autocorrelation of residuals, raised because a short series understates it. */
 static double likeness(const double *residuals, size_t count)
 {
     double products = 0, squares = 0;
@@ -20,7 +20,7 @@ static double likeness(const double *residuals, size_t count)
         squares += residuals[i] * residuals[i];
     }
     double seen = squares > 0 ? products / squares : 0;
-    return CLAMP(seen + (1 + 4 * seen) / (double)count, 0, MAX_LIKENESS);
+    return CLAMP(seen + (2 + 4 * seen) / (double)count, 0, MAX_LIKENESS);
 }
 
 Ratio ratio_estimate(const double *tops, const double *bottoms, size_t count)
@@ -35,10 +35,11 @@ Ratio ratio_estimate(const double *tops, const double *bottoms, size_t count)
     for (size_t i = 0; i < count; i++)
         residuals[i * batches / count] += tops[i] - ratio.value * bottoms[i];
     double alike = likeness(residuals, batches);
-    double variance_of_sum =
-        stats_variance(residuals, batches) * (double)batches * (1 + alike) / (1 - alike);
-    double margin = student_quantile(0.975, (double)batches - 1) * sqrt(variance_of_sum) /
-                    (bottom * (double)count);
+    double independent = (double)batches * (1 - alike) / (1 + alike);
+    double error = sqrt(stats_variance(residuals, batches) / independent);
+    double freedom = fmin(fmax(independent, 3), (double)batches - 1);
+    double margin =
+        student_quantile(0.975, freedom) * error * (double)batches / (bottom * (double)count);
     ratio.low = fmax(ratio.value - margin, 0);
     ratio.high = ratio.value + margin;
     return ratio;

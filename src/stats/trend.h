@@ -3,9 +3,9 @@
 #include <stddef.h>
 
 typedef struct {
-    double slope;  /* per value */
+    double slope;   /* per value */
     double scatter; /* the sum of the squared distances from the line */
-    double chance; /* that independent noise alone slopes as steeply in this direction */
+    double chance;  /* that independent noise alone slopes as steeply in this direction */
 } Trend;
 
 /* Needs three values. */

@@ -1,0 +1,249 @@
+/* Follows the launch of a defined workload: its files, its lines and its own keys. */
+#include "launch/driver_part.h"
+#include "launch/parts.h"
+#include "launch/workload_keys.h"
+#include "launch/workload_plan.h"
+#include "workload/values.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { READY_POLL_MS = 20 };
+static const double STRETCH_S = 10, MARGIN_S = 1;
+/* Two lines that arrive closer together than this were in one buffer. */
+static const double SHORTEST_WINDOW_S = 0.005;
+
+typedef struct {
+    LaunchPart part;
+    Launch *launch;
+    Catalog *catalog;
+    Workload *workload;
+    guint ready_timer;
+    Tick opened;        /* the start of the open window; its time is NaN if there is none */
+    char *summary_line; /* the last one */
+    GMatchInfo *summary;
+    double cores; /* in the stretch of a program that times itself */
+} WorkloadPart;
+
+static const cJSON *section(const WorkloadPart *self, const char *key)
+{
+    return json_get(self->workload->definition, key);
+}
+
+/* The definition is filled in afresh, so that ${unix_ns} is the time just before the start. */
+static bool prepare(LaunchPart *part, Launch *launch, GError **error)
+{
+    WorkloadPart *self = (WorkloadPart *)part;
+    const char *home = launch->options->home;
+    if (home && g_mkdir_with_parents(home, 0777) != 0)
+        return error_set_errno(error, "--home: cannot create %s", home);
+    if (!workload_make_files(self->workload, launch->plan.cwd, error))
+        return false;
+    g_autoptr(Workload) fresh = workload_from_options(self->catalog, launch->options, error);
+    if (!fresh)
+        return false;
+    workload_refresh_environment(self->workload, fresh, &launch->plan);
+    return true;
+}
+
+/* Returns whether the file has given its answer. */
+static bool read_ready_file(WorkloadPart *self)
+{
+    const Workload *workload = self->workload;
+    const cJSON *ready_file = section(self, "ready_file");
+    g_autofree char *path =
+        g_canonicalize_filename(json_get_text(ready_file, "path"), self->launch->plan.cwd);
+    g_autofree char *text = NULL;
+    if (!g_file_get_contents(path, &text, NULL, NULL))
+        return false;
+    if (workload->file_error && g_regex_match(workload->file_error, text, 0, NULL)) {
+        const char *failure = json_get_text(ready_file, "failure");
+        launch_fail(self->launch, "%s: %s says '%.300s'", failure ? failure : "never ready", path,
+                    g_strstrip(text));
+        return true;
+    }
+    if (!g_regex_match(workload->file_ready, text, 0, NULL))
+        return false;
+    launch_mark_ready(self->launch);
+    return true;
+}
+
+static gboolean poll_ready_file(gpointer data)
+{
+    WorkloadPart *self = data;
+    if (!read_ready_file(self))
+        return G_SOURCE_CONTINUE;
+    self->ready_timer = 0;
+    return G_SOURCE_REMOVE;
+}
+
+static void started(LaunchPart *part, Launch *launch G_GNUC_UNUSED)
+{
+    WorkloadPart *self = (WorkloadPart *)part;
+    if (self->workload->file_ready)
+        self->ready_timer = g_timeout_add(READY_POLL_MS, poll_ready_file, self);
+}
+
+static void close_window(WorkloadPart *self, const GMatchInfo *match)
+{
+    Launch *launch = self->launch;
+    Tick from = self->opened, to = launch_read_edge(launch);
+    self->opened.t = NAN;
+    const char *group = json_get_text(section(self, "announced"), "ops");
+    double ops = group ? values_read_number(match, group) : to.t - from.t;
+    if (isnan(from.t))
+        warnings_add(launch->warnings, "A window closed that had not opened, and was left out. "
+                                       "Check the pattern announced.open against the log.");
+    else if (to.t - from.t < SHORTEST_WINDOW_S)
+        warnings_add(launch->warnings,
+                     "A window's opening and closing lines arrived together, so it was left out. "
+                     "If the program buffers its output, use --pty.");
+    else if (!(ops >= 0))
+        warnings_add(launch->warnings, "A window's ops were not a number, so it was left out. "
+                                       "Check the pattern announced.close against the log.");
+    else
+        launch_add_window(launch, from, to, ops, false, values_of_window(self->workload, match));
+}
+
+static void keep_summary(WorkloadPart *self, const char *text)
+{
+    g_clear_pointer(&self->summary, g_match_info_unref);
+    g_free(self->summary_line);
+    self->summary_line = g_strdup(text);
+    g_regex_match(self->workload->summary, self->summary_line, 0, &self->summary);
+}
+
+static void line(LaunchPart *part, Launch *launch, const char *text, size_t length G_GNUC_UNUSED)
+{
+    WorkloadPart *self = (WorkloadPart *)part;
+    const Workload *workload = self->workload;
+    if (workload->summary && g_regex_match(workload->summary, text, 0, NULL))
+        keep_summary(self, text);
+    if (!workload->window_close)
+        return;
+    /* One line may close a window and open the next. */
+    g_autoptr(GMatchInfo) match = NULL;
+    bool opens = g_regex_match(workload->window_open, text, 0, NULL);
+    if (g_regex_match(workload->window_close, text, 0, &match) && !(opens && isnan(self->opened.t)))
+        close_window(self, match);
+    if (opens)
+        self->opened = launch_read_edge(launch);
+}
+
+/* Ticks are exact readings, which a time between two of them is not. */
+static Tick nearest_tick(const GArray *ticks, double t)
+{
+    Tick nearest = g_array_index(ticks, Tick, 0);
+    for (guint i = 1; i < ticks->len; i++) {
+        Tick tick = g_array_index(ticks, Tick, i);
+        nearest = fabs(tick.t - t) < fabs(nearest.t - t) ? tick : nearest;
+    }
+    return nearest;
+}
+
+static double setting_or(const cJSON *object, const char *key, double otherwise)
+{
+    return json_get(object, key) ? json_get_number(object, key) : otherwise;
+}
+
+/* A program that times itself gives wall time per op. The stretch before its exit, with as many ops
+ * as fit into it, turns that into CPU per op. */
+static void add_timed_stretch(WorkloadPart *self, double op_ms)
+{
+    Launch *launch = self->launch;
+    const cJSON *summary = section(self, "summary");
+    double end = g_array_index(launch->ticks, Tick, launch->ticks->len - 1).t;
+    end -= fmin(setting_or(summary, "margin", MARGIN_S), end / 2);
+    Tick to = nearest_tick(launch->ticks, end);
+    Tick from = nearest_tick(launch->ticks, to.t - setting_or(summary, "stretch", STRETCH_S));
+    if (to.t <= from.t)
+        return;
+    self->cores = (to.cpu_s - from.cpu_s) / (to.t - from.t);
+    Window window = {from.t, to.t, (to.t - from.t) * 1e3 / op_ms, to.cpu_s - from.cpu_s, true};
+    g_array_append_val(launch->windows, window);
+}
+
+static void ended(LaunchPart *part, Launch *launch)
+{
+    WorkloadPart *self = (WorkloadPart *)part;
+    if (self->ready_timer)
+        read_ready_file(self);
+    g_clear_handle_id(&self->ready_timer, g_source_remove);
+    if (!self->workload->summary)
+        return;
+    const char *group = json_get_text(section(self, "summary"), "op_ms");
+    double op_ms = group ? values_read_number(self->summary, group) : NAN;
+    if (!self->summary)
+        launch_fail(launch, "%sthe program %s without printing its summary line",
+                    group ? "no settled window: " : "", launch->stopped ? "was stopped" : "ended");
+    else if (group && !(op_ms > 0))
+        launch_fail(launch, "no settled window: %s in the summary line is not a time", group);
+    else if (group && launch->windows->len == 0)
+        add_timed_stretch(self, op_ms);
+}
+
+static void describe(LaunchPart *part, Launch *launch, cJSON *result)
+{
+    WorkloadPart *self = (WorkloadPart *)part;
+    g_autoptr(cJSON) keys =
+        values_of_result(self->workload, self->summary, &launch->score, launch->windows);
+    if (json_get(section(self, "summary"), "op_ms"))
+        json_set_number(keys, "cores", self->cores, 4);
+    workload_add_keys(keys, "workload", result, launch->warnings);
+    if (!isnan(self->cores) && launch->score.tti > g_array_index(launch->windows, Window, 0).t0)
+        warnings_add(launch->warnings,
+                     "Compile work ran until %.1f s, into the stretch that `cores` and `cpu` are "
+                     "taken from. Raise --settle.",
+                     launch->score.tti);
+}
+
+static void free_part(LaunchPart *part)
+{
+    WorkloadPart *self = (WorkloadPart *)part;
+    g_clear_handle_id(&self->ready_timer, g_source_remove);
+    g_clear_pointer(&self->summary, g_match_info_unref);
+    g_free(self->summary_line);
+    workload_free(self->workload);
+    catalog_free(self->catalog);
+    g_free(self);
+}
+
+static bool check_meta(const WorkloadPart *self, const GPtrArray *pairs, GError **error)
+{
+    for (guint i = 0; i < pairs->len; i++) {
+        g_autofree char *key = g_strndup(pairs->pdata[i], strcspn(pairs->pdata[i], "="));
+        if (json_get(section(self, "result"), key) ||
+            (strcmp(key, "cores") == 0 && json_get(section(self, "summary"), "op_ms")))
+            return error_set_usage(error, "--meta: '%s' is a key that this workload measures", key);
+    }
+    return true;
+}
+
+bool workload_part_add(Launch *launch, GError **error)
+{
+    const LaunchOptions *options = launch->options;
+    if (!options->wl)
+        return true;
+    g_autoptr(Catalog) catalog = workload_load_catalog(options, error);
+    Workload *workload = catalog ? workload_from_options(catalog, options, error) : NULL;
+    if (!workload)
+        return false;
+    WorkloadPart *self = g_new(WorkloadPart, 1);
+    *self = (WorkloadPart){
+        .part = {.prepare = prepare,
+                 .started = started,
+                 .line = line,
+                 .ended = ended,
+                 .describe = describe,
+                 .free = free_part},
+        .launch = launch,
+        .catalog = g_steal_pointer(&catalog),
+        .workload = workload,
+        .opened.t = NAN,
+        .cores = NAN,
+    };
+    launch_add_part(launch, &self->part);
+    g_auto(GStrv) driver = options->driver ? NULL : workload_get_list(workload, "driver");
+    return check_meta(self, options->meta, error) && workload_fill_plan(workload, launch, error) &&
+           (!driver || driver_part_add_command(launch, driver, error));
+}
