@@ -128,6 +128,23 @@ def test_copy_and_fetch(simmer, network, box):
     box.assert_left_clean()
 
 
+def test_a_large_file_is_sent_again_only_if_either_copy_has_changed(simmer, network, box):
+    size = 2 << 20
+
+    def launch(script="head -c 1 large"):
+        before = box.cable.bytes_sent
+        log = simmer.run(*network.options(box), "--copy", "large", "--", "sh", "-c", script).log
+        return log, box.cable.bytes_sent - before > size
+
+    (simmer.cwd / "large").write_text("a" * size)
+    assert launch() == ("a", True)
+    assert launch("printf z 1<>large; head -c 1 large") == ("z", False)
+    assert launch() == ("a", True)
+    (simmer.cwd / "large").write_text("b" * size)
+    assert launch() == ("b", True)
+    assert len(list(box.cache.glob("file-*/*"))) == 1
+
+
 def test_fetch_works_without_a_host(simmer):
     launch = simmer.run("--fetch", "*", "--", "sh", "-c", "echo 7 >made; echo 8 >log.txt")
     assert launch["fetched"] == ["fetched/log.txt", "made"]

@@ -4,6 +4,7 @@
 #include "proc/machine.h"
 #include "remote/agent_control.h"
 #include "remote/agent_run.h"
+#include "remote/stash.h"
 #include "remote/transfer.h"
 #include "remote/workspace.h"
 
@@ -70,6 +71,21 @@ static bool prepare(Agent *agent, const Message *message, GError **error)
     return true;
 }
 
+static bool is_about_file(const Agent *agent, MessageKind kind)
+{
+    return agent->cache && agent->workspace &&
+           (kind == MESSAGE_ENTRY || kind == MESSAGE_DATA || kind == MESSAGE_OFFER ||
+            kind == MESSAGE_KEEP);
+}
+
+static bool take_file(Agent *agent, const Message *message, GError **error)
+{
+    if (message->kind == MESSAGE_ENTRY || message->kind == MESSAGE_DATA)
+        return receiver_take(agent->receiver, message, error);
+    stash_take(agent->channel, agent->cache, agent->workspace->path, message);
+    return true;
+}
+
 /* Until MESSAGE_FINISH, symbol files arrive, and a role's last windows. */
 static bool await_finish(Agent *agent, Control *control, Launch *launch, GError **error)
 {
@@ -78,9 +94,9 @@ static bool await_finish(Agent *agent, Control *control, Launch *launch, GError 
         if (!message || message->kind == MESSAGE_FINISH)
             return message != NULL;
         g_autoptr(GError) fault = NULL;
-        if (message->kind != MESSAGE_ENTRY && message->kind != MESSAGE_DATA)
+        if (!is_about_file(agent, message->kind))
             control_obey(control, message);
-        else if (!receiver_take(agent->receiver, message, &fault))
+        else if (!take_file(agent, message, &fault))
             warnings_add(launch->warnings,
                          "A file of --symbols could not be stored on the host, so frames may be "
                          "unnamed: %s. Free some space there.",
@@ -103,7 +119,7 @@ static bool measure(Agent *agent, GError **error)
     g_autofree char *line = json_to_line(result);
     /* The figures go first, in case the connection does not last for the files. */
     channel_post(agent->channel, MESSAGE_RESULT, line);
-    return transfer_send(agent->channel, launch->folder, "", error);
+    return transfer_send_home(agent->channel, launch->folder, error);
 }
 
 static bool run_command(Agent *agent, const Message *message, GError **error)
@@ -126,8 +142,8 @@ static bool obey(Agent *agent, const Message *message, GError **error)
     }
     if (kind == MESSAGE_WORKSPACE && !agent->workspace)
         return open_workspace(agent, error);
-    if ((kind == MESSAGE_ENTRY || kind == MESSAGE_DATA) && agent->workspace)
-        return receiver_take(agent->receiver, message, error);
+    if (is_about_file(agent, kind))
+        return take_file(agent, message, error);
     if (kind == MESSAGE_PREPARE && agent->workspace && !agent->options)
         return prepare(agent, message, error);
     if ((kind != MESSAGE_START && kind != MESSAGE_RUN) || !agent->options)

@@ -44,7 +44,7 @@ static char *hash_files(const GArray *files)
         g_checksum_update(hash, (const guchar *)g_mapped_file_get_contents(contents),
                           (gssize)g_mapped_file_get_length(contents));
     }
-    return g_strdup_printf("bundle-%.*s", HASH_DIGITS, g_checksum_get_string(hash));
+    return g_strdup_printf(BUNDLE_PREFIX "%.*s", HASH_DIGITS, g_checksum_get_string(hash));
 }
 
 const Bundle *bundle_get(GError **error)

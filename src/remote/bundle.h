@@ -2,13 +2,15 @@
 #pragma once
 #include "base/error.h"
 
+#define BUNDLE_PREFIX "bundle-"
+
 typedef struct {
     char *name;
     GMappedFile *contents;
 } BundleFile;
 
 typedef struct {
-    char *id;      /* "bundle-" and a hash of all the files */
+    char *id;      /* the prefix and a hash of all the files */
     char *loader;  /* its name among the files; "" for a static simmer */
     GArray *files; /* of BundleFile; the program is named "simmer" */
 } Bundle;

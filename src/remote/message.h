@@ -19,6 +19,8 @@ typedef enum {
     MESSAGE_FIRST_SETTLED = 'v', /* the window that a role would settle from, or that all do */
 
     /* To the agent. */
+    MESSAGE_OFFER = 'O',   /* a large file's name, key, mode and mtime: see stash.h */
+    MESSAGE_KEEP = 'K',    /* the same */
     MESSAGE_PREPARE = 'P', /* the agent's folder, variables, options, command; whether a role */
     MESSAGE_START = 'S',
     MESSAGE_RUN = 'R',     /* run the command unmeasured, for at most these seconds */
@@ -31,6 +33,7 @@ typedef enum {
     MESSAGE_NEED = 'n',   /* the name of a file that the cache lacks */
     MESSAGE_FAILED = 'f', /* the cause; nothing follows */
     MESSAGE_HELLO = 'h',  /* its version */
+    MESSAGE_HELD = 'k',   /* whether it had the file that was offered */
     MESSAGE_PREPARED = 'p',
     MESSAGE_STARTED = 's',  /* time 0 on its clock, and the keys of the result known so far */
     MESSAGE_PROGRESS = 'g', /* see track.h */

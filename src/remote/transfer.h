@@ -2,9 +2,11 @@
 #pragma once
 #include "remote/channel.h"
 
-/* Sends a file, or a folder with all that it holds, to arrive as `name` ("" for the receiver's own
- * folder). A link that stays inside that folder stays a link, and any other is followed. */
+/* Sends an agent a file, or a folder with all that it holds, to arrive as `name`. A link that stays
+ * inside that folder stays a link, and any other is followed. */
 bool transfer_send(Channel *channel, const char *path, const char *name, GError **error);
+/* The other way: what `folder` holds. */
+bool transfer_send_home(Channel *channel, const char *folder, GError **error);
 void transfer_send_folder(Channel *channel, const char *name);
 void transfer_send_link(Channel *channel, const char *name, const char *target);
 

@@ -1,5 +1,7 @@
 #include "remote/transfer.h"
 
+#include "remote/stash.h"
+
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -8,6 +10,7 @@ enum { CHUNK_SIZE = 256 * 1024, DEEPEST = 100 };
 
 typedef struct {
     Channel *channel;
+    bool to_agent;
     const char *root; /* canonical, with a slash at the end */
 } Sender;
 
@@ -26,15 +29,32 @@ static bool send_contents(Channel *channel, const char *path, GError **error)
     int file = open(path, O_RDONLY | O_CLOEXEC);
     g_autofree char *chunk = g_malloc(CHUNK_SIZE);
     ssize_t length = -1;
-    bool open = true;
-    while (file >= 0 && open && length != 0 && (length = read(file, chunk, CHUNK_SIZE)) >= 0) {
+    bool connected = true;
+    while (file >= 0 && connected && length != 0 && (length = read(file, chunk, CHUNK_SIZE)) >= 0) {
         channel_post_bytes(channel, MESSAGE_DATA, chunk, length);
-        open = channel_flush(channel, error);
+        connected = channel_flush(channel, error);
     }
     if (length < 0)
         error_set_errno(error, "cannot read %s", path);
     close(file);
-    return open && length == 0;
+    return connected && length == 0;
+}
+
+static bool send_file(const Sender *sender, const char *path, const struct stat *status,
+                      const char *name, GError **error)
+{
+    bool held = false;
+    if (sender->to_agent && !stash_offer(sender->channel, path, status, name, &held, error))
+        return false;
+    if (held)
+        return true;
+    channel_post(sender->channel, MESSAGE_ENTRY, name, status->st_mode, (gint64)status->st_mtime,
+                 "");
+    if (!send_contents(sender->channel, path, error))
+        return false;
+    if (sender->to_agent)
+        stash_ask_to_keep(sender->channel, path, status, name);
+    return true;
 }
 
 static bool send_any(const Sender *sender, const char *path, const char *name, int depth,
@@ -76,17 +96,27 @@ static bool send_any(const Sender *sender, const char *path, const char *name, i
     /* A socket or a FIFO that lies about in a folder is no reason to give up. */
     if (!S_ISDIR(status.st_mode) && !S_ISREG(status.st_mode))
         return depth > 0 || error_set(error, "%s is neither a file nor a folder", path);
+    if (S_ISREG(status.st_mode))
+        return send_file(sender, path, &status, name, error);
     if (*name)
-        channel_post(sender->channel, MESSAGE_ENTRY, name, status.st_mode, (gint64)status.st_mtime,
-                     "");
-    if (S_ISDIR(status.st_mode))
-        return send_members(sender, path, name, depth, error);
-    return send_contents(sender->channel, path, error);
+        transfer_send_folder(sender->channel, name);
+    return send_members(sender, path, name, depth, error);
+}
+
+static bool send_tree(Sender sender, const char *path, const char *name, GError **error)
+{
+    g_autofree char *canonical = g_canonicalize_filename(path, NULL);
+    g_autofree char *root = g_strconcat(canonical, "/", NULL);
+    sender.root = root;
+    return send_any(&sender, path, name, 0, error);
 }
 
 bool transfer_send(Channel *channel, const char *path, const char *name, GError **error)
 {
-    g_autofree char *canonical = g_canonicalize_filename(path, NULL);
-    g_autofree char *root = g_strconcat(canonical, "/", NULL);
-    return send_any(&(Sender){channel, root}, path, name, 0, error);
+    return send_tree((Sender){channel, .to_agent = true}, path, name, error);
+}
+
+bool transfer_send_home(Channel *channel, const char *folder, GError **error)
+{
+    return send_tree((Sender){channel}, folder, "", error);
 }

@@ -1,6 +1,8 @@
 #include "remote/workspace.h"
 
 #include "base/folder.h"
+#include "remote/bundle.h"
+#include "remote/stash.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -9,7 +11,7 @@
 
 #define PREFIX "simmer-launch-"
 /* A workspace is locked just after it is made, so a young one is left alone. */
-enum { YOUNG_S = 60, BUNDLE_KEPT_S = 14 * 24 * 3600 };
+enum { YOUNG_S = 60, DAY_S = 24 * 3600, BUNDLE_KEPT_S = 14 * DAY_S };
 
 static bool is_older(const char *path, time_t seconds)
 {
@@ -31,7 +33,8 @@ static void sweep(const char *cache)
     for (const char *name; members && (name = g_dir_read_name(members));) {
         g_autofree char *path = g_build_filename(cache, name, NULL);
         if ((g_str_has_prefix(name, PREFIX) && is_older(path, YOUNG_S) && is_unlocked(path)) ||
-            (g_str_has_prefix(name, "bundle-") && is_older(path, BUNDLE_KEPT_S)))
+            (g_str_has_prefix(name, STASH_PREFIX) && is_older(path, DAY_S)) ||
+            (g_str_has_prefix(name, BUNDLE_PREFIX) && is_older(path, BUNDLE_KEPT_S)))
             folder_remove(path);
     }
 }

@@ -8,7 +8,7 @@ typedef struct {
 } Workspace;
 
 /* Makes it in `cache`, or among the temporary files if that is NULL. Also removes from the cache
- * the workspaces of agents that were killed, and copies of simmer that have long been unused. */
+ * the workspaces of agents that were killed, and whatever else has long been unused. */
 Workspace *workspace_create(const char *cache, GError **error);
 /* Removes it with all that it holds. */
 void workspace_remove(Workspace *workspace);
