@@ -115,6 +115,7 @@ static bool measure(Agent *agent, GError **error)
     control_report_end(control);
     if (!await_finish(agent, control, launch, error))
         return false;
+    g_clear_pointer(&agent->receiver, receiver_free);
     g_autoptr(cJSON) result = launch_finish(launch);
     g_autofree char *line = json_to_line(result);
     /* The figures go first, in case the connection does not last for the files. */

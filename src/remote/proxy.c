@@ -232,7 +232,7 @@ static bool take_while_finishing(Proxy *proxy, const Message *message, GError **
         take_file(proxy, message);
     } else if (message->kind == MESSAGE_DONE && proxy->has_whole_result) {
         hang_up(proxy);
-    } else {
+    } else if (message->kind != MESSAGE_HELD) { /* which a signal may have left unread */
         return message_fail_unexpected(message, error);
     }
     return true;

@@ -1,38 +1,60 @@
 #include "remote/share.h"
+#include "base/clock.h"
+#include "base/folder.h"
 
 #include "remote/ssh.h"
 #include "remote/subprocess.h"
 
+#include <poll.h>
 #include <unistd.h>
 
 /* ssh gives up after the interval that follows its last unanswered probe. */
 enum { UNANSWERED_PROBES = 3 };
-static const double SOCKET_POLL_S = 0.005;
+enum { SOCKET_POLL_MS = 5 };
+
+typedef struct {
+    Subprocess *ssh; /* or NULL */
+    bool was_mute;   /* the last attempt got no answer in time */
+} Master;
 
 struct RemoteShare {
-    char *folder;
-    GHashTable *masters; /* socket's path -> Subprocess */
+    char *folder;        /* of the sockets; NULL until a host needs it */
+    GHashTable *masters; /* socket's path -> Master */
 };
+
+static void free_master(void *data)
+{
+    Master *master = data;
+    g_clear_pointer(&master->ssh, subprocess_free);
+    g_free(master);
+}
 
 RemoteShare *remote_share_new(void)
 {
-    RemoteShare *share = g_new(RemoteShare, 1);
-    share->masters =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)subprocess_free);
-    /* A socket's path has at most 107 bytes, so TMPDIR, which may be long, will not do. */
-    share->folder = g_strdup("/tmp/simmer-ssh-XXXXXX");
-    if (g_mkdtemp(share->folder))
-        g_setenv(SSH_SOCKETS_VARIABLE, share->folder, true);
+    RemoteShare *share = g_new0(RemoteShare, 1);
+    share->masters = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_master);
     return share;
 }
 
 void remote_share_free(RemoteShare *share)
 {
     g_hash_table_unref(share->masters);
-    g_unsetenv(SSH_SOCKETS_VARIABLE);
-    rmdir(share->folder);
+    if (share->folder) {
+        g_unsetenv(SSH_SOCKETS_VARIABLE);
+        folder_remove(share->folder);
+    }
     g_free(share->folder);
     g_free(share);
+}
+
+/* A socket's path has at most 107 bytes, so TMPDIR, which may be long, will not do. */
+static bool make_folder(RemoteShare *share)
+{
+    char folder[] = "/tmp/simmer-ssh-XXXXXX";
+    if (!g_mkdtemp(folder))
+        return false;
+    share->folder = g_strdup(folder);
+    return g_setenv(SSH_SOCKETS_VARIABLE, folder, true);
 }
 
 static Subprocess *start_ssh(const LaunchOptions *options, const char *socket,
@@ -49,9 +71,14 @@ static bool user_shares_already(const LaunchOptions *options, unsigned silence_s
     return check && subprocess_wait(check, silence_s) && subprocess_succeeded(check);
 }
 
-static bool is_up(Subprocess *master, const char *socket)
+static bool is_connecting_or_up(const Master *master)
 {
-    return master && !subprocess_wait(master, 0) && access(socket, F_OK) == 0;
+    return master->ssh && !subprocess_wait(master->ssh, 0);
+}
+
+static bool is_up(const Master *master, const char *socket)
+{
+    return is_connecting_or_up(master) && access(socket, F_OK) == 0;
 }
 
 static Subprocess *start_master(const LaunchOptions *options, const char *socket,
@@ -63,28 +90,43 @@ static Subprocess *start_master(const LaunchOptions *options, const char *socket
     const char *flags[] = {"-N", "-oControlMaster=yes", "-oControlPersist=no", interval, probes,
                            NULL};
     unlink(socket);
-    g_autoptr(Subprocess) master = start_ssh(options, socket, flags);
-    gint64 deadline = g_get_monotonic_time() + silence_s * G_TIME_SPAN_SECOND;
-    while (master && !subprocess_wait(master, SOCKET_POLL_S) && g_get_monotonic_time() < deadline) {
-        if (is_up(master, socket))
-            return g_steal_pointer(&master);
-    }
-    return NULL;
+    return start_ssh(options, socket, flags);
+}
+
+/* A host that was mute is not waited for again, since the launch will wait for it anyway. */
+static void await_master(Master *master, const char *socket, unsigned silence_s)
+{
+    double deadline = master->was_mute ? 0 : clock_now_s() + silence_s;
+    /* A signal cuts the sleep short, and so the wait. */
+    while (is_connecting_or_up(master) && !is_up(master, socket) && clock_now_s() < deadline &&
+           poll(NULL, 0, SOCKET_POLL_MS) == 0)
+        continue;
+}
+
+static Master *find_master(RemoteShare *share, const char *socket)
+{
+    if (!g_hash_table_contains(share->masters, socket))
+        g_hash_table_insert(share->masters, g_strdup(socket), g_new0(Master, 1));
+    return g_hash_table_lookup(share->masters, socket);
 }
 
 bool remote_share_connect(RemoteShare *share, const LaunchOptions *options)
 {
-    g_autofree char *socket = options->host ? ssh_shared_socket(options) : NULL;
-    if (!socket || is_up(g_hash_table_lookup(share->masters, socket), socket))
+    if (!options->host)
         return true;
-    g_hash_table_remove(share->masters, socket);
     unsigned silence_s = 0;
-    if (!ssh_read_silence(&silence_s, NULL))
+    if (!ssh_read_silence(&silence_s, NULL) || (!share->folder && !make_folder(share)))
         return false;
-    if (user_shares_already(options, silence_s))
-        return true;
-    Subprocess *master = start_master(options, socket, silence_s);
-    if (master)
-        g_hash_table_insert(share->masters, g_steal_pointer(&socket), master);
-    return master != NULL;
+    g_autofree char *socket = ssh_shared_socket(options);
+    Master *master = find_master(share, socket);
+    if (!is_up(master, socket)) {
+        g_clear_pointer(&master->ssh, subprocess_free);
+        if (user_shares_already(options, silence_s))
+            return true;
+        master->ssh = start_master(options, socket, silence_s);
+        await_master(master, socket, silence_s);
+    }
+    bool up = is_up(master, socket);
+    master->was_mute = !up && is_connecting_or_up(master);
+    return up;
 }

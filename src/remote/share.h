@@ -4,8 +4,8 @@
 
 typedef struct RemoteShare RemoteShare;
 
-/* Children find the connections through a variable that this sets in our environment. The
- * connections end when the share is freed or this process dies. */
+/* Children find the connections through a variable that connecting sets in our environment.
+ * The connections end when the share is freed or this process dies. */
 RemoteShare *remote_share_new(void);
 void remote_share_free(RemoteShare *share);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RemoteShare, remote_share_free)
