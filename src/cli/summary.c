@@ -1,10 +1,9 @@
 #include "cli/summary.h"
 
 #include "cli/command.h"
+#include "cli/summary_jit.h"
 
 #include <math.h>
-
-void summary_print_jit(const cJSON *result) __attribute__((weak));
 
 enum { SHOWN_FUNCTIONS = 5, LONGEST_NAME = 100 };
 
@@ -71,8 +70,7 @@ void summary_print(const cJSON *result, const char *reports)
     const char *label = json_get_text(result, "label"), *dir = json_get_text(result, "dir");
     print_warnings(result);
     print_cost(result, label);
-    if (summary_print_jit)
-        summary_print_jit(result);
+    summary_print_jit(result);
     print_functions(result);
     if (!json_get_bool(result, "ok"))
         cli_say("%s failed: %s", label, json_get_text(result, "err"));

@@ -30,7 +30,7 @@ static void print_compiling(const cJSON *result)
     if (isnan(compile_s))
         return;
     g_autoptr(GString) line = g_string_new(NULL);
-    g_string_printf(line, "Compiling took %.2f CPU s and ", compile_s);
+    g_string_printf(line, "  Compiling took %.2f CPU s and ", compile_s);
     if (isnan(idle_at))
         g_string_append(line, "was not seen to end");
     else
@@ -55,7 +55,7 @@ static void print_tiers(const cJSON *result)
     }
     bool settled = g_strcmp0(json_get_text(result, "tiers_of"), "settled") == 0;
     if (line->len)
-        cli_say("Tiers of the %s: %s.", settled ? "settled CPU" : "whole launch", line->str);
+        cli_say("  Tiers of the %s: %s.", settled ? "settled CPU" : "whole launch", line->str);
 }
 
 static void print_never_optimised(const cJSON *result)
@@ -65,7 +65,7 @@ static void print_never_optimised(const cJSON *result)
         const cJSON *function = cJSON_GetArrayItem(functions, i);
         const char *name = json_get_text(function, "name"), *tier = json_get_text(function, "tier");
         if (name && tier)
-            cli_say("Never optimised: %s (%.0f%%, %s)", name,
+            cli_say("  Never optimised: %s (%.0f%%, %s)", name,
                     100 * json_get_number(function, "share"), tier);
     }
 }

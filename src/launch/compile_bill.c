@@ -1,5 +1,6 @@
 #include "launch/compile_bill.h"
 
+#include "launch/attribution.h"
 #include "launch/compile_work.h"
 #include "launch/graphs.h"
 
@@ -9,7 +10,6 @@ struct CompileBill {
     Launch *launch;
     GRegex *compile_frames;
     RuntimeWork gc;
-    double live_s;
     WorkSorter *live; /* for the sampler's live profile; NULL until needed */
 };
 
@@ -56,24 +56,19 @@ static double sum_seconds(WorkSorter *sorter, const Profile *profile, WorkKind k
     return (double)sum_ns / 1e9;
 }
 
-static double thread_seconds(const Launch *launch, const GRegex *names, double until)
-{
-    return names ? launch_thread_cpu(launch, names, (Span){0, until}) : 0;
-}
-
 static bool can_time_stacks(const Launch *launch)
 {
-    return launch->profile && !launch->options->event && launch->sampler;
+    return launch->profile && launch_samples_time(launch);
 }
 
 void compile_bill_follow(CompileBill *bill)
 {
     Launch *launch = bill->launch;
-    if (!bill->compile_frames || launch->options->event || !launch->sampler)
+    if (!bill->compile_frames || !launch_samples_time(launch))
         return;
     if (!bill->live)
         bill->live = new_sorter(bill);
-    bill->live_s += sum_seconds(bill->live, sampler_peek(launch->sampler), WORK_COMPILE,
+    launch->stack_compile_s += sum_seconds(bill->live, sampler_peek(launch->sampler), WORK_COMPILE,
                                            (Span){-INFINITY, INFINITY});
 }
 
@@ -87,8 +82,7 @@ void compile_bill_settle(CompileBill *bill)
     for (size_t i = 0; i < launch->ticks->len; i++) {
         Tick *tick = &g_array_index(launch->ticks, Tick, i);
         by_stack_s += sum_seconds(sorter, launch->profile, WORK_COMPILE, (Span){from, tick->t});
-        tick->compile_cpu_s =
-            by_stack_s + thread_seconds(launch, launch->plan.compile_threads, tick->t);
+        tick->compile_cpu_s += by_stack_s;
         from = tick->t;
     }
 }
@@ -96,7 +90,8 @@ void compile_bill_settle(CompileBill *bill)
 static double find_gc_seconds(const CompileBill *bill, WorkSorter *sorter)
 {
     const Launch *launch = bill->launch;
-    double by_thread_s = thread_seconds(launch, bill->gc.threads, INFINITY);
+    double by_thread_s =
+        bill->gc.threads ? launch_thread_cpu(launch, bill->gc.threads, (Span){0, INFINITY}) : 0;
     if (!bill->gc.frames)
         return bill->gc.threads ? by_thread_s : NAN;
     if (!can_time_stacks(launch))
@@ -106,15 +101,15 @@ static double find_gc_seconds(const CompileBill *bill, WorkSorter *sorter)
 
 static void draw(Launch *launch, WorkSorter *sorter)
 {
-    const Profile *profile = launch->profile;
-    g_autofree double *weights = g_new0(double, profile->stacks->len);
-    for (size_t i = 0; i < profile->samples->len; i++) {
-        const ProfileSample *sample = &g_array_index(profile->samples, ProfileSample, i);
-        WorkKind kind = work_sorter_kind(sorter, profile, sample->stack);
+    g_autoptr(GArray) all = graph_weigh(launch, &(Span){-1, launch_now(launch)}, 1);
+    g_autofree double *weights = g_new0(double, launch->profile->stacks->len);
+    for (size_t i = 0; i < all->len; i++) {
+        const StackWeight *each = &g_array_index(all, StackWeight, i);
+        WorkKind kind = work_sorter_kind(sorter, launch->profile, each->stack);
         if (kind == WORK_COMPILE || kind == WORK_COMPILE_THREAD)
-            weights[sample->stack] += (double)sample->weight;
+            weights[each->stack] += each->weight;
     }
-    graph_write(launch, "compile", "Compile work", weights, 0);
+    graph_write(launch, "compile", "compile work", weights, 0);
 }
 
 /* Why the compile work that was counted is not all of it, or NULL. */

@@ -14,7 +14,7 @@ void compile_bill_add_runtime(CompileBill *bill, const Runtime *runtime);
 
 /* Counts the samples since the last call, so that live settling waits for compile work. */
 void compile_bill_follow(CompileBill *bill);
-/* Sets the compile CPU of every tick from the named profile. */
+/* Adds to every tick the compile work that the named profile shows. */
 void compile_bill_settle(CompileBill *bill);
 /* Adds `gc_cpu_s`, withdraws the figures that could not be measured, and draws the graph. */
 void compile_bill_describe(CompileBill *bill, cJSON *result);

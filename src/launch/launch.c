@@ -11,7 +11,6 @@
 #include <math.h>
 #include <string.h>
 
-#pragma weak runtime_part_add
 #pragma weak bench_part_add
 
 static bool check_meta(const GPtrArray *pairs, GError **error)
@@ -37,15 +36,13 @@ static bool choose_events(Launch *launch, GError **error)
 static bool make_plan(Launch *launch, GError **error)
 {
     LaunchPlan *plan = &launch->plan;
-    if (!workload_part_add(launch, error) ||
-        !plan_apply_options(plan, launch->options, error))
+    if (!workload_part_add(launch, error) || !plan_apply_options(plan, launch->options, error))
         return false;
     if (isnan(launch->options->pid) &&
         !(launch->inner->program =
               program_find(plan->command[0], plan->cwd, plan->environment, error)))
         return false;
-    return driver_part_add(launch, error) &&
-           (!runtime_part_add || runtime_part_add(launch, error)) &&
+    return driver_part_add(launch, error) && runtime_part_add(launch, error) &&
            (!latency_part_add || latency_part_add(launch, error)) &&
            (!bench_part_add || bench_part_add(launch, error)) && fetch_part_add(launch, error);
 }

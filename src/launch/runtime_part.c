@@ -45,7 +45,7 @@ static void on_found(const Runtime *runtime, void *context)
 
 static bool wants_names(const RuntimePart *self)
 {
-    return self->enabled && !self->launch->options->no_profile;
+    return self->enabled && launch_can_sample(self->launch);
 }
 
 static void add_switches(RuntimePart *self, LaunchPlan *plan)

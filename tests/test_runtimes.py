@@ -1,0 +1,259 @@
+"""Real Node and Java, and the definitions that say how to treat a runtime."""
+import json
+import os
+import re
+import shutil
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from harness import WORKLOADS
+from pytest import approx
+
+V8_COMPILER = re.compile(r"Compil|compiler::|maglev::|baseline::|[Pp]ars(er|ing)")
+V8_COLLECTOR = re.compile(r"Scaveng|Marking|Sweep|MarkCompact|CollectGarbage|Evacuat")
+NODE_SWITCHES = "--perf-basic-prof --interpreted-frames-native-stack"
+
+
+@pytest.fixture(scope="module")
+def apps(programs):
+    folder = Path(shutil.copytree(WORKLOADS / "jit", programs / "jit"))
+    subprocess.run(["javac", folder / "Warming.java"], check=True)
+    return folder
+
+
+@pytest.fixture
+def java(apps):
+    return ["java", "-cp", apps, "Warming"]
+
+
+def share(graph, pattern):
+    """The percentage of the graph that is under a frame which matches."""
+    found = graph.weight(lambda stack: any(re.search(pattern, frame) for frame in stack[1:]))
+    return 100 * found / graph.total
+
+
+def assert_clean(launch, *pids):
+    scratch = launch.reports.parent
+    left = [path for path in scratch.rglob("*")
+            if path.is_file() and launch.reports not in path.parents]
+    for pid in pids or [launch["pid"]]:
+        left += [path for name in (f"perf-{pid}.map", f".java_pid{pid}", f".attach_pid{pid}")
+                 if (path := Path("/tmp", name)).exists()]
+    assert left == []
+
+
+def assert_whole_and_named(launch, runtime, function):
+    graph = launch.folded("whole").sampled()
+    assert (launch["kind"], launch["runtime"]) == ("jit", runtime)
+    assert graph.percent("[truncated]") < 3
+    assert share(graph, function) > 30
+    assert_clean(launch)
+
+
+def test_node_with_no_flags(anyone, apps):
+    launch = anyone.run("--op", "^op$", "--", "node", apps / "warming.js", 2)
+    assert_whole_and_named(launch, "node", r"^checksum .*warming\.js:\d+.*_\[j\]$")
+    compiling = launch.folded("compile")
+    assert share(compiling, V8_COMPILER) > 90
+    assert launch["compile_cpu_s"] == approx(compiling.total / 1e6, abs=0.005)
+    assert 0.03 < launch["compile_cpu_s"] < 1
+    assert launch["runtime_switches"]["NODE_OPTIONS"] == NODE_SWITCHES
+    assert launch["tiers"]["optimised"] > 0.6
+    assert sum(launch["tiers"].values()) == approx(1, abs=0.001)
+
+
+def test_nodes_collector_is_not_compile_work(simmer, apps):
+    launch = simmer.run("--", "node", apps / "allocating.js", 1.5)
+    assert share(launch.folded("compile"), V8_COLLECTOR) < 2
+    collecting_s = share(launch.folded("whole"), V8_COLLECTOR) / 100 * launch["cpu_s"]
+    assert collecting_s > 0.3
+    assert launch["gc_cpu_s"] == approx(collecting_s, rel=0.1)
+
+
+def test_a_function_that_is_never_optimised_is_named(simmer, apps):
+    launch = simmer.run("--", "node", "--allow-natives-syntax", apps / "lopsided.js")
+    worst, *others = launch["never_optimised"]
+    assert worst["name"].startswith("stuck ") and worst["share"] == approx(0.5, abs=0.12)
+    assert not any(other["name"].startswith("quick ") for other in others)
+    tiers = launch["tiers"]
+    assert tiers["interpreted"] + tiers["baseline"] == approx(0.5, abs=0.12)
+    assert "Never optimised: stuck" in launch.stderr
+
+
+def test_node_from_a_script_in_other_directories(simmer, apps, scratch):
+    (scratch / "a" / "b").mkdir(parents=True)
+    script = (f"cd a; node -e 'console.log(`pid=${{process.pid}}`); process.chdir(`b`)'; "
+              f"(cd b; node {apps}/warming.js 0.5 & echo pid=$!; wait)")
+    launch = simmer.run("--", "sh", "-c", script)
+    assert launch["kind"] == "jit"
+    assert share(launch.folded("whole"), "^checksum ") > 5
+    assert_clean(launch, *map(int, launch.truths("pid")))
+
+
+def test_the_users_options_are_added_to(simmer):
+    launch = simmer.run("--env", "NODE_OPTIONS=--max-old-space-size=321", "--",
+                        "node", "-p", "process.env.NODE_OPTIONS")
+    assert launch.log == NODE_SWITCHES + " --max-old-space-size=321\n"
+    assert launch["runtime_switches"]["NODE_OPTIONS"] == NODE_SWITCHES
+
+
+@pytest.mark.parametrize("options, flags", [(["--env", "NODE_OPTIONS=--perf-basic-prof"], []),
+                                            ([], ["--perf-basic-prof"])])
+def test_files_that_the_user_asked_for_stay(simmer, scratch, options, flags):
+    launch = simmer.run(*options, "--", "node", *flags, "-e", "setTimeout(() => {}, 200)")
+    Path(f"/tmp/perf-{launch['pid']}.map").unlink()
+    assert len(list(scratch.glob("isolate-*"))) == 1
+
+
+def test_other_logs_stay(simmer, scratch):
+    (scratch / "isolate-0x1-1-v8.log").write_text("earlier")
+    launch = simmer.run("--", "sh", "-c", "node --prof -e 0 & echo pid=$!; wait")
+    assert len(list(scratch.glob("isolate-*"))) == 2
+    assert not Path(f"/tmp/perf-{launch.truth('pid'):.0f}.map").exists()
+
+
+@pytest.mark.parametrize("options", [["--runtime", "none"], ["--kind", "native"]])
+def test_with_no_switches_the_warning_names_them(simmer, apps, options):
+    launch = simmer.run(*options, "--", "node", apps / "warming.js", 0.4)
+    assert (launch["kind"], launch["runtime_switches"]) == ("native", {})
+    assert launch.warned("--perf-basic-prof")
+
+
+def test_no_profile_sets_no_switches(simmer):
+    launch = simmer.run("--no-profile", "--", "node", "-p", "process.env.NODE_OPTIONS")
+    assert (launch.log, launch["kind"]) == ("undefined\n", "jit")
+
+
+def test_java_with_no_flags(anyone, java):
+    launch = anyone.run("--op", "^op$", "--", *java, 1.5)
+    assert_whole_and_named(launch, "java", r"Warming\.(checksum|main)\(.*_\[j\]$")
+    assert share(launch.folded("compile").sampled(), "CompileBroker::") > 90
+    threads = sum(thread["cpu_s"] for thread in launch["threads"] if "Compiler" in thread["name"])
+    assert launch["compile_cpu_s"] == approx(threads, abs=0.005) and threads > 0.05
+    assert launch["gc_cpu_s"] > 0
+
+
+@pytest.mark.parametrize("manner, status", [([], 143), (["stubborn"], -9)])
+def test_java_that_simmer_stops_has_names(ordinary, java, manner, status):
+    launch = ordinary.run("--op", "^op$", "--settle", 0, "--idle-wait", 0, "--windows", 2,
+                          "--grace", 1 if manner else 30, "--", *java, 100, *manner)
+    assert launch["stopped"] and launch["exit"] == status
+    assert share(launch.folded("whole"), r"Warming\.") > 10
+    assert_clean(launch)
+
+
+@pytest.fixture
+def running_java(java, scratch):
+    """Starts a JVM with the flags given, and waits for its first op."""
+    started = []
+
+    def start(*flags):
+        log = scratch / "java.log"
+        with log.open("w") as output:
+            started.append(subprocess.Popen([java[0], *flags, *java[1:], "100"], stdout=output))
+        while "op" not in log.read_text():
+            assert started[0].poll() is None
+            time.sleep(0.05)
+        return started[0]
+    yield start
+    started[0].terminate()
+    started[0].wait()
+
+
+def test_a_running_jvm_is_asked_for_names(simmer, running_java):
+    jvm = running_java("-XX:+PreserveFramePointer")
+    launch = simmer.run("--pid", jvm.pid, "--cap", 1)
+    assert (launch["kind"], launch["runtime_switches"]) == ("jit", {})
+    assert share(launch.folded("whole"), r"Warming\.") > 10
+    assert jvm.poll() is None and not Path(f"/tmp/perf-{jvm.pid}.map").exists()
+
+
+def test_a_jvm_that_forbids_attaching_is_left_alone(simmer, running_java, scratch):
+    jvm = running_java("-XX:+DisableAttachMechanism", "-Xrs")
+    launch = simmer.run("--pid", jvm.pid, "--cap", 0.3)
+    assert launch.warned("does not allow attaching")
+    assert jvm.poll() is None and set((scratch / "java.log").read_text().split()) == {"op"}
+
+
+def test_a_running_nodes_map_is_read_and_kept(simmer, apps, scratch):
+    with subprocess.Popen(["node", "--perf-basic-prof", apps / "warming.js", "100"], cwd=scratch,
+                          stdout=subprocess.PIPE) as node:
+        node.stdout.readline()
+        try:
+            launch = simmer.run("--pid", node.pid, "--cap", 1)
+        finally:
+            node.kill()
+    Path(f"/tmp/perf-{node.pid}.map").unlink()
+    assert launch["runtime"] == "node" and share(launch.folded("whole"), "^checksum ") > 5
+
+
+def test_a_program_that_is_no_jit_stays_native(simmer):
+    launch = simmer.run("--", "/usr/bin/python3", "-c", "import os; print(*os.environ)")
+    assert launch["kind"] == "native" and "PYTHONPERFSUPPORT" not in launch.log
+    assert not (launch.folder / "compile.svg").exists()
+
+
+def test_cpythons_switch_is_set_on_request(simmer):
+    launch = simmer.run("--runtime", "cpython", "--", "printenv", "PYTHONPERFSUPPORT")
+    assert (launch.log, launch["runtime_switches"]) == ("1\n", {"PYTHONPERFSUPPORT": "1"})
+
+
+def stand_in(scratch, name, body):
+    (scratch / name).write_text(f"#!/bin/sh\n{body}\n")
+    (scratch / name).chmod(0o755)
+    return scratch / name
+
+
+@pytest.mark.parametrize("given, passed", [
+    ("run a.wasm", "run --profile=perfmap a.wasm"),
+    ("a.wasm run", "--profile=perfmap a.wasm run"),
+    ("run --profile=jitdump a.wasm", "run --profile=jitdump a.wasm"),
+    ("compile a.wasm", "compile a.wasm"),
+])
+def test_wasmtimes_switch_goes_on_its_command_line(simmer, scratch, given, passed):
+    launch = simmer.run("--", stand_in(scratch, "wasmtime", 'echo "$@"'), *given.split())
+    assert launch.log == passed + "\n"
+
+
+def test_makepad_is_a_jit_only_when_it_runs_a_package(simmer, build, scratch):
+    makepad = shutil.copy(build("makepad_standin.c"), scratch / "makepad")
+    settings = ["--env", "RW_MS=600", "--env", "STANDIN_COMPILE_S=0.4", "--", makepad]
+    assert simmer.run(*settings, "name")["kind"] == "native"
+    launch = simmer.run(*settings, "run", "name")
+    assert launch["runtime"] == "makepad" and launch["compile_cpu_s"] > 0.01
+
+
+def test_a_users_own_runtime(simmer, scratch):
+    mine = {"recognise": {"program": "^myvm$"}, "switches": {"prepend": {"MY_FLAGS": "--map"}},
+            "leaves": [{"file": "my-{pid}.*"}]}
+    text = json.dumps({"schema": 1, "runtimes": {"mine": mine}}, indent=1)
+    (scratch / "mine.json").write_text("\ufeff" + text, newline="\r\n")
+    program = stand_in(scratch, "myvm", 'echo "$MY_FLAGS"; touch my-$$.log my-0.log')
+    launch = simmer.run("--runtimes", "mine.json", "--env", "MY_FLAGS=-x", "--", program)
+    assert (launch["runtime"], launch.log) == ("mine", "--map -x\n")
+    assert [path.name for path in scratch.glob("my-*")] == ["my-0.log"]
+
+
+@pytest.mark.parametrize("definition, message", [
+    ([], "runtimes.mine: expected an object"),
+    ({"recognize": {}}, "did you mean 'recognise'"),
+    ({"compile": {"threads": "("}}, "runtimes.mine.compile.threads: "),
+    ({"compile": {"frames": [1]}}, "compile.frames: expected a regex"),
+    ({"names": [{"match": "x", "tier": "optimized"}]}, "did you mean 'optimised'"),
+    ({"names": [{"name": "x"}]}, "names[0].match: is missing"),
+    ({"switches": {"set": {"A": 1}}}, "switches.set: expected an object with a string"),
+    ({"leaves": [{"file": "*"}]}, "with {pid} in it"),
+    ({"leaves": [{"file": "../{pid}"}]}, "expected the name of a file"),
+    ({"attach": {"trigger": "t{pid}", "socket": "s{pid}", "request": []}}, "recognise.files"),
+])
+def test_a_bad_definition_is_refused_before_the_launch(simmer, scratch, definition, message):
+    (scratch / "bad.json").write_text(json.dumps({"runtimes": {"mine": definition}}))
+    done = simmer("run", "--runtimes", "bad.json", "--", "touch", "ran", status=1)
+    assert "bad.json: " in done.stderr and message in done.stderr
+    assert os.listdir(scratch) == ["bad.json"]
+
+
+def test_a_misspelt_runtime_is_wrong_usage(simmer):
+    assert "did you mean 'node'" in simmer("run", "--runtime", "nod", "true", status=2).stderr
