@@ -12,7 +12,8 @@ from harness import WORKLOADS
 from pytest import approx
 
 V8_COMPILER = re.compile(r"Compil|compiler::|maglev::|baseline::|[Pp]ars(er|ing)")
-V8_COLLECTOR = re.compile(r"Scaveng|Marking|Sweep|MarkCompact|CollectGarbage|Evacuat")
+V8_COLLECTOR = re.compile(r"Scaveng|Marking|Sweep|MarkCompact|CollectGarbage|Evacuat|Unmapper|"
+                          r"MemoryPool::Release")
 NODE_SWITCHES = "--perf-basic-prof --interpreted-frames-native-stack"
 
 

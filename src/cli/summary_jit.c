@@ -33,6 +33,8 @@ static void print_compiling(const cJSON *result)
     g_string_printf(line, "  Compiling took %.2f CPU s and ", compile_s);
     if (isnan(idle_at))
         g_string_append(line, "was not seen to end");
+    else if (idle_at == 0)
+        g_string_append(line, "was too light to wait for");
     else
         g_string_append_printf(line, "ended at %.1f s", idle_at);
     append_speed_up(line, result);

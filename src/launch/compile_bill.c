@@ -101,7 +101,7 @@ static double find_gc_seconds(const CompileBill *bill, WorkSorter *sorter)
 
 static void draw(Launch *launch, WorkSorter *sorter)
 {
-    g_autoptr(GArray) all = graph_weigh(launch, &(Span){-1, launch_now(launch)}, 1);
+    g_autoptr(GArray) all = graph_weigh(launch, &(Span){-1, launch_now(launch)}, 1, NAN);
     g_autofree double *weights = g_new0(double, launch->profile->stacks->len);
     for (size_t i = 0; i < all->len; i++) {
         const StackWeight *each = &g_array_index(all, StackWeight, i);

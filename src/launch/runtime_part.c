@@ -8,6 +8,9 @@
 
 #include <math.h>
 
+/* A map's lines carry no time, so it is read at this interval until it has been still a while. */
+enum { FOLLOW_MS = 10, STILL_MS = 300 };
+
 typedef struct {
     LaunchPart part;
     Launch *launch;
@@ -19,6 +22,7 @@ typedef struct {
     RuntimeWatch *watch;
     GHashTable *attachments; /* pid → Attachment */
     CompileBill *bill;
+    guint follower; /* the source that reads growing maps, or 0 */
 } RuntimePart;
 
 static bool is_running_already(const Launch *launch)
@@ -122,15 +126,32 @@ static bool prepare(LaunchPart *part, Launch *launch, G_GNUC_UNUSED GError **err
     return true;
 }
 
-static void task(LaunchPart *part, G_GNUC_UNUSED Launch *launch, const TaskEvent *event)
+static gboolean follow_maps(void *jit)
 {
-    runtime_watch_note(((RuntimePart *)part)->watch, event);
+    jit_set_follow(jit);
+    return G_SOURCE_CONTINUE;
+}
+
+static void pace_follower(RuntimePart *self, JitSet *jit)
+{
+    if (clock_now_ns() - jit_set_grew_ns(jit) > STILL_MS * UINT64_C(1000000))
+        g_clear_handle_id(&self->follower, g_source_remove);
+    else if (!self->follower)
+        self->follower = g_timeout_add(FOLLOW_MS, follow_maps, jit);
+}
+
+static void task(LaunchPart *part, Launch *launch, const TaskEvent *event)
+{
+    RuntimePart *self = (RuntimePart *)part;
+    runtime_watch_note(self->watch, event);
+    pace_follower(self, launch->jit);
 }
 
 static void tick(LaunchPart *part, Launch *launch)
 {
     RuntimePart *self = (RuntimePart *)part;
     runtime_watch_tick(self->watch);
+    pace_follower(self, launch->jit);
     if (launch_follows_score(launch))
         compile_bill_follow(self->bill);
 }
@@ -142,6 +163,7 @@ static void stopping(LaunchPart *part, G_GNUC_UNUSED Launch *launch)
 
 static void clean_up(RuntimePart *self)
 {
+    g_clear_handle_id(&self->follower, g_source_remove);
     g_clear_pointer(&self->watch, runtime_watch_free);
     g_hash_table_remove_all(self->attachments);
 }

@@ -1,5 +1,6 @@
 #include "symbols/jit.h"
 
+#include "base/clock.h"
 #include "symbols/jit_dump.h"
 #include "symbols/jit_map.h"
 #include "symbols/jit_rules.h"
@@ -9,8 +10,8 @@
 
 enum { STORE_LIMIT_MIB = 512 };
 
-/* Lines that are born this close together came in one write. */
-static const uint64_t SAME_WRITE_NS = 100000000;
+/* Neither the time of a line nor that of a merged sample is surer than this. */
+static const uint64_t SIMULTANEOUS_NS = 100000000;
 
 struct JitSet {
     Warnings *warnings;
@@ -18,6 +19,7 @@ struct JitSet {
     GPtrArray *processes;
     GPtrArray *live; /* those whose files are still followed */
     JitRules *rules;
+    uint64_t grew_ns; /* when a file was last seen to have grown */
 };
 
 struct JitProcess {
@@ -77,6 +79,12 @@ void jit_set_add_rule(JitSet *set, const JitNameRule *rule)
     jit_rules_add(set->rules, rule);
 }
 
+static void follow(JitProcess *process, JitFile *file)
+{
+    if (file && jit_file_follow(file))
+        process->set->grew_ns = clock_now_ns();
+}
+
 JitProcess *jit_set_watch(JitSet *set, pid_t pid, uint64_t since_ns)
 {
     JitProcess *process = g_new(JitProcess, 1);
@@ -88,7 +96,7 @@ JitProcess *jit_set_watch(JitSet *set, pid_t pid, uint64_t since_ns)
     g_autofree char *path = g_strdup_printf("/tmp/perf-%d.map", process->owner.inner_pid);
     process->map = jit_file_new(&process->owner, process->owner.tmp, path,
                                 jit_map_parser_new(process->mapped), set->warnings);
-    jit_file_follow(process->map);
+    follow(process, process->map);
     g_ptr_array_add(set->processes, process);
     g_ptr_array_add(set->live, process);
     return process;
@@ -119,13 +127,7 @@ void jit_process_add_dump(JitProcess *process, const char *path)
         jit_dump_parser_new(process->dumped, jit_dump_path_pid(path), process->owner.since_ns);
     process->dump =
         jit_file_new(&process->owner, process->dump_folder, path, parser, process->set->warnings);
-    jit_file_follow(process->dump);
-}
-
-static bool follow(JitProcess *process)
-{
-    bool gained = jit_file_follow(process->map);
-    return (process->dump && jit_file_follow(process->dump)) || gained;
+    follow(process, process->dump);
 }
 
 static void finish(JitProcess *process, bool complete)
@@ -149,12 +151,18 @@ void jit_process_end(JitProcess *process, G_GNUC_UNUSED uint64_t time_ns)
     finish(process, true);
 }
 
-bool jit_set_follow(JitSet *set)
+void jit_set_follow(JitSet *set)
 {
-    bool gained = false;
-    for (size_t i = 0; i < set->live->len; i++)
-        gained |= follow(set->live->pdata[i]);
-    return gained;
+    for (size_t i = 0; i < set->live->len; i++) {
+        JitProcess *process = set->live->pdata[i];
+        follow(process, process->map);
+        follow(process, process->dump);
+    }
+}
+
+uint64_t jit_set_grew_ns(const JitSet *set)
+{
+    return set->grew_ns;
 }
 
 void jit_set_finish(JitSet *set)
@@ -168,11 +176,11 @@ void jit_set_finish(JitSet *set)
 static const JitCode *pick_late_entry(const JitProcess *process, const JitTable *table,
                                       const JitCode *first, uint64_t address, uint64_t time_ns)
 {
-    if (!first || first->timed)
-        return NULL;
-    if (first->born_ns - time_ns < SAME_WRITE_NS)
+    if (!first || first->born_ns - time_ns < SIMULTANEOUS_NS)
         return first;
-    const JitCode *last = jit_table_find(table, address, first->born_ns + SAME_WRITE_NS).current;
+    if (first->timed)
+        return NULL;
+    const JitCode *last = jit_table_find(table, address, first->born_ns + SIMULTANEOUS_NS).current;
     if (last && last->name != first->name)
         warnings_add(process->set->warnings,
                      "Process %d gave one address several names after the code there had run, so "

@@ -49,9 +49,11 @@ void jit_process_add_dump(JitProcess *process, const char *path);
 /* The process exited or exec'd. */
 void jit_process_end(JitProcess *process, uint64_t time_ns);
 
-/* Reads what the files have gained, and says whether there was anything. Call it on each drain,
- * before the samples are unwound. */
-bool jit_set_follow(JitSet *set);
+/* Reads what the files have gained. Call it on each drain, before the samples are unwound. The more
+ * often it is called, the better the time of each line of a map is known. */
+void jit_set_follow(JitSet *set);
+/* When a file was last seen to grow, or 0. */
+uint64_t jit_set_grew_ns(const JitSet *set);
 /* Reads and closes the files of the processes that have not ended. */
 void jit_set_finish(JitSet *set);
 

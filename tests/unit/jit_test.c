@@ -298,7 +298,7 @@ TEST(a_dump_goes_by_its_own_times)
     put_load(dump, at(2000), 0x1000, 16, "second");
     put_record(dump, 1, 64, at(3000), (uint64_t[]){0, 0x5000, 0x1000, 0x5000, 16, 0}, 6);
     JitProcess *process = read_dump(dump);
-    assert_named(process, 0x1008, 999, "(none)");
+    assert_named(process, 0x1008, 800, "(none)");
     assert_named(process, 0x1008, 1999, "first");
     assert_named(process, 0x1008, 2000, "second");
     assert_named(process, 0x1008, 3000, "(none)");

@@ -14,12 +14,14 @@ function makeStage(index) {
     return s;`);
 }
 
+/* A caller that has inlined it would take the blame. */
+const checksums = [checksum, (count) => checksum(count >> 10), Math.abs, Math.sign, Math.sqrt];
 const stages = Array.from({length: 60}, (_, index) => makeStage(index));
 const seconds = Number(process.argv[2] || 2);
 let total = 0;
 while (process.cpuUsage().user < seconds * 1e6) {
   for (const stage of stages) total += stage(1000);
-  total += checksum(500000);
+  for (const each of checksums) total += each(500000);
   require('fs').writeSync(1, 'op\n');
 }
 console.log(`total=${total}`);
