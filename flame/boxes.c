@@ -120,9 +120,11 @@ static void append_shape(const Picture *picture, const FlameBox *box, GString *o
     append_attribute(out, " height=\"", MAX(1, style->row_height - 1), 0);
     g_string_append(out, " rx=\"2\" fill=\"");
     append_fill(picture, box, out);
-    g_string_append(out, has_vanished(box) ? "\" stroke=\"#2456a6\"/>" : "\"/>");
-
+    /* An outline parts neighbours of one colour, but would wash a narrow box out. */
     double columns = (width - 2 * LABEL_INSET) / (style->font_size * style->font_width);
+    g_string_append(out, has_vanished(box)           ? "\"" PICTURE_VANISHED "/>"
+                         : columns >= SHORTEST_LABEL ? "\" stroke=\"#fff\" stroke-width=\".5\"/>"
+                                                     : "\"/>");
     if (columns < SHORTEST_LABEL)
         return;
     append_attribute(out, "<text x=\"", x + LABEL_INSET, 2);

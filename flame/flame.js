@@ -57,7 +57,7 @@ function drawFlameLegend(svg, {boxes, frames, top}) {
         listed.add(kind);
         FlameView.add(legend, "rect", {x, y: top - 24, width: 10, height: 10, rx: 2, fill: colour});
         FlameView.add(legend, "text", {x: x + 14, y: top - 15}, kind);
-        x += 28 + 6.6 * kind.length;
+        x += 28 + 7.2 * kind.length;
     }
 }
 
@@ -74,7 +74,7 @@ function drawFlame(svg, stacks) {
         frames: [...stacks.frames, {name: "all", colour: "#d8dade"}],
         boxes, span: total, total, least: 1 / 5000, partial: false,
         scale: stacks.scale || 1, unit: stacks.unit || "samples", nameType: "",
-        inverted: Boolean(stacks.inverted), top: stacks.subtitle ? 80 : 60,
+        inverted: Boolean(stacks.inverted), spire: 6, top: stacks.subtitle ? 80 : 60,
         rowHeight: 16, fontSize: 11, fontWidth: 0.61,
     };
     svg.textContent = "";

@@ -16,15 +16,21 @@ static double *find_widths(const FlameTree *tree, const double *after)
     return widths;
 }
 
+/* As ilogb(), which took a tenth of the time to draw a large tree. */
+static int exponent_of(double value)
+{
+    return (int)(GDoubleIEEE754){.v_double = value}.mpn.biased_exponent - G_IEEE754_DOUBLE_BIAS;
+}
+
 /* The least width, a power of two, that no more than `most` nodes reach. */
 static double find_cut(const double *widths, uint32_t count, uint32_t most)
 {
     enum { OCTAVES = 64 };
     uint32_t in_octave[OCTAVES] = {0};
-    int top = ilogb(widths[FLAME_ROOT]);
+    int top = exponent_of(widths[FLAME_ROOT]);
     for (uint32_t i = 0; i < count; i++)
         if (widths[i] > 0)
-            in_octave[MIN(top - ilogb(widths[i]), OCTAVES - 1)]++;
+            in_octave[MIN(top - exponent_of(widths[i]), OCTAVES - 1)]++;
     for (uint32_t octave = 0, reached = 0; octave < OCTAVES; octave++) {
         reached += in_octave[octave];
         if (reached > most)
@@ -40,7 +46,7 @@ FlameLayout flame_lay_out(const FlameTree *tree, double drawn, uint32_t most)
     g_autofree double *with_vanished = before ? find_widths(tree, after) : NULL;
     const double *widths = before ? with_vanished : after;
     double least = 0;
-    if (widths[FLAME_ROOT] > 0)
+    if (tree->nodes->len > most)
         least = MIN(drawn * widths[FLAME_ROOT], find_cut(widths, tree->nodes->len, most));
 
     g_autoptr(GArray) steps = flame_walk(tree, widths, least);

@@ -5,6 +5,7 @@
 #include "flame/svg.h"
 
 enum { PICTURE_MARGIN = 10 };
+#define PICTURE_VANISHED " stroke=\"#2456a6\" stroke-dasharray=\"3 2\""
 
 /* A name as the picture shows it. */
 typedef struct {

@@ -105,8 +105,8 @@ static void write_head(const Picture *picture, GString *out)
         style->width, height, style->width, height);
     if (style->notes)
         append_between(out, "<desc>", style->notes, "</desc>\n");
-    append_between(out, "<rect width=\"100%\" height=\"100%\" fill=\"", style->background,
-                   "\"/>\n");
+    append_between(out, "<rect id=\"background\" width=\"100%\" height=\"100%\" fill=\"",
+                   style->background, "\"/>\n");
     append_between(out,
                    "<text id=\"title\" x=\"10\" y=\"24\" font-size=\"16\" font-weight=\"600\" "
                    "fill=\"#1f2328\">",
@@ -125,7 +125,7 @@ static double write_key(const Picture *picture, double x, uint32_t colour, const
                            "fill=\"#%06x\"%s/><text x=\"%.0f\" y=\"%.0f\">%s</text>\n",
                            x, picture->top - 24, colour, attributes, x + 14, picture->top - 15,
                            title);
-    return x + 28 + 6.6 * (double)strlen(title);
+    return x + 28 + 7.2 * (double)strlen(title);
 }
 
 static void write_change_legend(const Picture *picture, GString *out)
@@ -134,8 +134,7 @@ static void write_change_legend(const Picture *picture, GString *out)
     x = write_key(picture, x, flame_change_colour(up), "", "own cost rose", out);
     x = write_key(picture, x, flame_change_colour(0), "", "unchanged", out);
     x = write_key(picture, x, flame_change_colour(-up), "", "own cost fell", out);
-    write_key(picture, x, 0xffffff, " stroke=\"#2456a6\" stroke-dasharray=\"3 2\"",
-              "vanished, at its old width", out);
+    write_key(picture, x, 0xffffff, PICTURE_VANISHED, "vanished, at its old width", out);
 }
 
 static void write_kind_legend(const Picture *picture, GString *out)
@@ -160,7 +159,7 @@ static void write_graph(const Picture *picture, bool fluid, GString *out)
     append_between(out, " data-name-type=\"", style->name_type, "\"");
     g_string_append_printf(
         out,
-        " font-size=\"%g\" fill=\"#111\" stroke-dasharray=\"3 2\" data-unit=\"%s\" "
+        " font-size=\"%g\" fill=\"#111\" data-unit=\"%s\" "
         "data-scale=\"%.15g\" data-span=\"%.15g\" data-total=\"%.15g\" data-top=\"%g\" "
         "data-row-height=\"%g\" data-font-width=\"%g\" data-least=\"%.15g\" data-inverted=\"%d\" "
         "data-partial=\"%d\" data-fluid=\"%d\">\n",

@@ -3,7 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-/* Numbers by their hashes, with open addressing. */
+/* Numbers by their hashes, with open addressing. Every frame that is read takes two look-ups, and a
+ * GHashTable would need each name copied and NUL-ended first. */
 typedef struct {
     struct Slot {
         uint32_t hash, entry; /* the number plus one, or 0 if free */

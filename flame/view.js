@@ -23,6 +23,7 @@
  * @property {string} unit
  * @property {string} nameType
  * @property {boolean} inverted
+ * @property {number} spire how many rows are drawn beyond the last that has a label
  * @property {number} top pixels above the highest row
  * @property {number} rowHeight
  * @property {number} fontSize
@@ -187,37 +188,58 @@ class FlameView {
         return `Matched: ${this.graph.partial ? "at least " : ""}${share}% (${this.amount(weight)})`;
     }
 
-    /** The left edge and width, as shares of the full width, of each box in view, by index. */
+    /** How many letters fit in a box. @param {number} width in pixels */
+    room(width) {
+        return Math.floor((width - 6) / (this.graph.fontSize * this.graph.fontWidth));
+    }
+
+    /** The boxes in view, by index. */
     place() {
         const {boxes, span, least} = this.graph, focus = boxes[this.focus];
-        const shown = this.focus ? focus.width : span;
-        /** @type {Map<number, number[]>} */
+        const full = this.width - 20, pixels = full / (this.focus ? focus.width : span);
+        /** @type {Map<number, {x: number, width: number}>} */
         const places = new Map();
         for (let i = this.focus, depth = focus.depth - 1; depth >= 0; i--) {
             if (boxes[i].depth === depth) {
-                places.set(i, [0, 1]);
+                places.set(i, {x: 10, width: full});
                 depth--;
             }
         }
-        for (let i = this.focus; i === this.focus || (boxes[i] && boxes[i].depth > focus.depth); i++) {
-            if (boxes[i].width / shown >= least)
-                places.set(i, [(boxes[i].start - focus.start) / shown, boxes[i].width / shown]);
-        }
+        let i = this.focus;
+        do {
+            const width = boxes[i].width * pixels;
+            if (width >= least * full * (1 - 1e-9))
+                places.set(i, {x: 10 + (boxes[i].start - focus.start) * pixels, width});
+        } while (++i < boxes.length && boxes[i].depth > focus.depth);
         return places;
     }
 
-    draw() {
-        const {boxes, top, rowHeight} = this.graph, places = this.place();
-        places.forEach((_, index) => this.rows = Math.max(this.rows, boxes[index].depth + 1));
+    /** Rows are only ever added, and the root stays where it is on the screen. @param {number} rows */
+    grow(rows) {
+        const {top, rowHeight, inverted} = this.graph;
+        const added = this.rows && Math.max(0, rows - this.rows);
+        this.rows = Math.max(this.rows, rows);
         const height = top + this.rows * rowHeight + 28;
         FlameView.set(this.svg, {viewBox: `0 0 ${this.width} ${height}`, height});
         FlameView.set(this.details, {y: height - 10});
+        if (added && !inverted)
+            window.scrollBy(0, added * rowHeight);
+    }
+
+    draw() {
+        const {boxes, spire} = this.graph, places = this.place();
+        let deepest = 0, labelled = 0;
+        places.forEach(({width}, index) => {
+            deepest = Math.max(deepest, boxes[index].depth);
+            labelled = Math.max(labelled, this.room(width) < 3 ? 0 : boxes[index].depth);
+        });
+        this.grow(Math.min(deepest, labelled + spire) + 1);
         FlameView.set(this.unzoom, {display: this.focus ? "inline" : "none"});
         this.matched.textContent = this.matches ? this.describeMatches() : "";
         boxes.forEach((box, index) => {
             const place = places.get(index);
-            if (place)
-                this.drawBox(index, 10 + place[0] * (this.width - 20), place[1] * (this.width - 20));
+            if (place && box.depth < this.rows)
+                this.drawBox(index, place.x, place.width);
             else if (box.element)
                 box.element.setAttribute("display", "none");
         });
@@ -229,13 +251,13 @@ class FlameView {
         const element = FlameView.add(this.layer, "g", {"data-box": index});
         FlameView.add(element, "title", {}, this.tooltip(box));
         FlameView.add(element, "rect", {height: Math.max(1, this.graph.rowHeight - 1), rx: 2,
-            stroke: box.weight ? "none" : "#2456a6"});
+            ...box.weight ? {"stroke-width": 0.5} : {stroke: "#2456a6", "stroke-dasharray": "3 2"}});
         return element;
     }
 
     /** @param {number} index @param {number} x @param {number} width */
     drawBox(index, x, width) {
-        const {boxes, frames, top, inverted, rowHeight, fontSize, fontWidth} = this.graph;
+        const {boxes, frames, top, inverted, rowHeight, fontSize} = this.graph;
         const box = boxes[index], frame = frames[box.frame];
         const element = box.element = box.element || this.addBox(index);
         const y = top + (inverted ? box.depth : this.rows - 1 - box.depth) * rowHeight;
@@ -244,7 +266,9 @@ class FlameView {
         FlameView.set(element.children[1], {x, y, width, "fill-opacity": faded ? 0.4 : 1,
             fill: this.isMatch(index) ? "#ee6ee8" : box.colour || frame.colour});
 
-        const room = Math.floor((width - 6) / (fontSize * fontWidth));
+        const room = this.room(width);
+        if (box.weight)
+            FlameView.set(element.children[1], {stroke: room < 3 ? "none" : "#fff"});
         if (room < 3 && !element.children[2])
             return;
         const label = element.children[2] || FlameView.add(element, "text", {});

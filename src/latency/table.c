@@ -18,16 +18,49 @@ static void add_text(Builder *builder, const char *text)
     g_ptr_array_add(builder->cells, g_strdup(text));
 }
 
+/* Moves the value of that rank to its sorted place, with none above it before, and none below it
+ * after. Sorting whole columns took a third of the time to analyse a trace. */
+static void select_rank(double *values, ptrdiff_t low, ptrdiff_t high, ptrdiff_t rank)
+{
+    while (low < high) {
+        double pivot = values[low + (ptrdiff_t)(g_random_double() * (double)(high - low))];
+        ptrdiff_t left = low, right = high;
+        while (left <= right) {
+            while (values[left] < pivot)
+                left++;
+            while (values[right] > pivot)
+                right--;
+            if (left <= right) {
+                double moved = values[left];
+                values[left++] = values[right];
+                values[right--] = moved;
+            }
+        }
+        low = rank > right ? left : low;
+        high = rank < left ? right : high;
+    }
+}
+
+/* In microseconds. Ask for rising fractions: the first `placed` values are already the least. */
+static double find_percentile(double *spans, size_t count, double fraction, size_t *placed)
+{
+    size_t below = (size_t)(fraction * (double)(count - 1));
+    for (size_t rank = MAX(below, *placed); rank <= below + 1 && rank < count; rank++) {
+        select_rank(spans, (ptrdiff_t)*placed, (ptrdiff_t)count - 1, (ptrdiff_t)rank);
+        *placed = rank + 1;
+    }
+    return 1e6 * stats_sorted_percentile(spans, count, fraction);
+}
+
 /* Returns the cell. */
 static const char *add_times(Builder *builder, uint32_t from, uint32_t to)
 {
-    size_t count = builder->group->count;
+    size_t count = builder->group->count, placed = 0;
     trace_spans(builder->group, from, to, builder->spans);
-    stats_sort(builder->spans, count);
-    char *cell =
-        g_strdup_printf("%.1f/%.1f/%.1f", 1e6 * stats_sorted_percentile(builder->spans, count, 0.5),
-                        1e6 * stats_sorted_percentile(builder->spans, count, 0.9),
-                        1e6 * stats_sorted_percentile(builder->spans, count, 0.99));
+    double p50 = find_percentile(builder->spans, count, 0.5, &placed);
+    double p90 = find_percentile(builder->spans, count, 0.9, &placed);
+    double p99 = find_percentile(builder->spans, count, 0.99, &placed);
+    char *cell = g_strdup_printf("%.1f/%.1f/%.1f", p50, p90, p99);
     g_ptr_array_add(builder->cells, cell);
     return cell;
 }
