@@ -43,7 +43,7 @@ static bool make_plan(Launch *launch, GError **error)
               program_find(plan->command[0], plan->cwd, plan->environment, error)))
         return false;
     return driver_part_add(launch, error) && runtime_part_add(launch, error) &&
-           (!latency_part_add || latency_part_add(launch, error)) &&
+           latency_part_add(launch, error) &&
            (!bench_part_add || bench_part_add(launch, error)) && fetch_part_add(launch, error);
 }
 
