@@ -1,10 +1,13 @@
 #include "symbols/debug_search.h"
 
 #include <elfutils/libdwelf.h>
+#include <lzma.h>
 #include <stdlib.h>
 #include <zlib.h>
 
 #define SYSTEM_FOLDER "/usr/lib/debug"
+
+enum { LARGEST_EMBEDDED = 256 << 20 };
 
 typedef struct {
     const DebugPlaces *places;
@@ -107,4 +110,21 @@ ElfFile *debug_search_shared(const DebugPlaces *places, const ElfFile *debug_fil
     try_servers(&search);
     g_free(search.mismatch);
     return search.best;
+}
+
+ElfFile *debug_search_embedded(const ElfFile *module)
+{
+    Bytes packed = elf_file_section(module, ".gnu_debugdata").bytes;
+    for (size_t room = 16 * packed.size; room && room <= LARGEST_EMBEDDED; room *= 4) {
+        g_autofree uint8_t *image = g_malloc(room);
+        uint64_t memory_limit = LARGEST_EMBEDDED;
+        size_t consumed = 0, size = 0;
+        lzma_ret outcome = lzma_stream_buffer_decode(&memory_limit, 0, NULL, packed.data, &consumed,
+                                                     packed.size, image, &size, room);
+        if (outcome == LZMA_OK)
+            return elf_file_from_memory(g_steal_pointer(&image), size, module->path);
+        if (outcome != LZMA_BUF_ERROR)
+            break;
+    }
+    return NULL;
 }

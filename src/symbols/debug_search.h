@@ -16,3 +16,6 @@ ElfFile *debug_search(const DebugPlaces *places, const ElfFile *module, char **m
 
 /* The file into which dwz moved the part of `debug_file` that it shares with others, or NULL. */
 ElfFile *debug_search_shared(const DebugPlaces *places, const ElfFile *debug_file);
+
+/* The symbols that Fedora and its kin leave in a stripped file (MiniDebugInfo), or NULL. */
+ElfFile *debug_search_embedded(const ElfFile *module);

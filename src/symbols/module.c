@@ -84,6 +84,8 @@ const ElfFile *module_debug_file(Module *module, bool final)
     if (!final)
         places.servers = NULL;
     search(module, &places, final);
+    if (module->debug_file == module->file && !elf_file_has_section(module->file, ".symtab"))
+        module->debug_file = adopt(module, debug_search_embedded(module->file)) ?: module->file;
     return module->debug_file;
 }
 

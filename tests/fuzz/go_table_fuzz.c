@@ -1,0 +1,26 @@
+/* Go's table of functions. The seeds have their code at 0x1000. */
+#include "fuzz.h"
+#include "symbols/go_table.h"
+
+#include <glib.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    GoTable table;
+    if (!go_table_read((Bytes){data, size}, &table))
+        return 0;
+    table.function_data = (Bytes){data, size};
+    for (uint64_t address = 0xff8; address < 0x1050; address += 7) {
+        GoFunction function;
+        if (!go_table_function(&table, address, &function))
+            continue;
+        int32_t depth;
+        if (go_table_stack_depth(&table, &function, address, &depth))
+            g_assert(depth >= 0);
+        const char *names[8];
+        size_t count = go_table_inlined(&table, &function, address, names, G_N_ELEMENTS(names));
+        for (size_t i = 0; i < count; i++)
+            g_assert(strlen(names[i]) < size);
+    }
+    return 0;
+}
