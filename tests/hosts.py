@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 import pytest
-from harness import ROOT
+from harness import ROOT, Launch
 
 SILENCE_S = 4
 IMPATIENT = {"SIMMER_SSH_TIMEOUT": str(SILENCE_S)}
@@ -38,6 +38,10 @@ def free_port():
 def make_key(path):
     subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", path], check=True)
     return path
+
+
+def read_launch(simmer, line, stderr):
+    return Launch(subprocess.CompletedProcess([], None, line, stderr), simmer.cwd / "reports")
 
 
 def read_processes(file):
@@ -73,7 +77,8 @@ class Cable:
             time.sleep(0.0001)
 
     def accept(self):
-        near, far = self.listener.accept()[0], socket.create_connection(("127.0.0.1", self.far_port))
+        near = self.listener.accept()[0]
+        far = socket.create_connection(("127.0.0.1", self.far_port))
         for end in (near, far):
             end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.peers.update({near: far, far: near})
@@ -180,6 +185,7 @@ class Network:
 
     def __init__(self):
         self.folder = Path(tempfile.mkdtemp(prefix="simmer-hosts-"))
+        self.folder.chmod(0o755)
         self.key, self.config = make_key(self.folder / "key"), self.folder / "config"
         self.known_hosts, self.hosts = self.folder / "known_hosts", []
         self.config.write_text("")
@@ -231,6 +237,8 @@ class Network:
 
 
 def open_network():
+    if pwd.getpwuid(os.geteuid()).pw_shell.endswith(("nologin", "false")):
+        pytest.skip("sshd lets in only a user who has a shell")
     hosts = Network()
     yield hosts
     hosts.close()

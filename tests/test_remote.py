@@ -7,8 +7,8 @@ import socket
 import subprocess
 
 import pytest
-from harness import Launch
-from hosts import IMPATIENT, free_port, make_key, needs_root, open_network, wait_until
+from harness import NOBODY
+from hosts import IMPATIENT, free_port, make_key, needs_root, open_network, read_launch, wait_until
 
 network = pytest.fixture(open_network, name="network", scope="module")
 FOR_EVER = ("--op", "^op$", "--settle", "0.2", "--window", "0.2", "--", "./phases", "600", "0")
@@ -36,7 +36,7 @@ def start_phases(simmer, network, host, *options, **popen_options):
 def finish(simmer, process, status):
     stdout, stderr = process.communicate(timeout=60)
     assert process.returncode == status, stderr
-    return Launch(subprocess.CompletedProcess([], status, stdout, stderr), simmer.cwd / "reports")
+    return read_launch(simmer, stdout, stderr)
 
 
 def assert_failed(launch, host, cause):
@@ -74,6 +74,23 @@ def test_simmer_is_sent_once_and_a_damaged_copy_is_replaced(simmer, network):
     [copy] = host.cache.glob("bundle-*/simmer")
     os.truncate(copy, 1000)
     assert os.path.getsize(simmer.path) < bytes_sent() < first
+
+
+@needs_root
+def test_an_ordinary_user_without_a_home(simmer, network, phases):
+    host = network.add("homeless", login=f"""export TMPDIR=$HOME/tmp
+        exec setpriv --reuid={NOBODY} --regid={NOBODY} --clear-groups sh -c "$SSH_ORIGINAL_COMMAND"
+    """)
+    (host.home / "tmp").mkdir()
+    (host.home / "tmp").chmod(0o1777)
+    arguments = (*network.options(host), "--copy", "phases", "--", "./phases", "0.5", "0")
+    cache = host.home / "tmp" / f"simmer-{NOBODY}"
+    cache.mkdir()
+    cache.chmod(0o777)
+    assert_failed(simmer.run(*arguments, status=1), "homeless", "no private folder")
+    cache.rmdir()
+    assert simmer.run(*arguments).folded("whole").percent("parse") > 30
+    assert cache.stat().st_mode & 0o777 == 0o700
 
 
 def test_text_stays_text_and_nothing_leaks_into_the_program(simmer, network, box):

@@ -6,8 +6,8 @@ import signal
 import subprocess
 
 import pytest
-from harness import WORKLOADS, Launch
-from hosts import IMPATIENT, free_port, needs_root, open_network, wait_until
+from harness import WORKLOADS
+from hosts import IMPATIENT, free_port, needs_root, open_network, read_launch, wait_until
 
 network = pytest.fixture(open_network, name="network", scope="module")
 REQUEST_MS = 2
@@ -46,8 +46,7 @@ def finish(simmer, process, status=0):
     """The launches, by role."""
     stdout, stderr = process.communicate(timeout=100)
     assert process.returncode == status, stderr
-    launches = [Launch(subprocess.CompletedProcess([], status, line, stderr), simmer.cwd / "reports")
-                for line in stdout.splitlines(keepends=True)]
+    launches = [read_launch(simmer, line, stderr) for line in stdout.splitlines(keepends=True)]
     return {launch["role"]: launch for launch in launches}
 
 

@@ -21,7 +21,7 @@ size_of() {
 # Prints the first folder that can be made ours alone.
 find_cache() (
     for folder in "${XDG_CACHE_HOME:-$HOME/.cache}/simmer" "${TMPDIR:-/tmp}/simmer-$(id -u)"; do
-        (umask 077 && mkdir -p "$folder") || continue
+        (umask 077 && mkdir -p "$folder" 2>/dev/null) || continue
         # shellcheck disable=SC3067 # dash, bash and BusyBox all have -O.
         if [ ! -h "$folder" ] && [ -O "$folder" ] && chmod 700 "$folder"; then
             cd "$folder" && pwd
@@ -89,7 +89,8 @@ main() {
     say b ''
     [ "$(uname -s)" = Linux ] || fail "it runs $(uname -s), and simmer needs Linux"
     set -- "$(find_cache)" "$@"
-    [ -n "$1" ] || exit
+    [ -n "$1" ] || fail "no private folder can be made in $HOME/.cache or ${TMPDIR:-/tmp}; \
+free some space there, or set XDG_CACHE_HOME there to a folder of your own"
     [ "$(uname -m)" = "$2" ] || start_installed "$1" "$2" "$3"
     start_bundled "$@"
 }

@@ -14,7 +14,9 @@ enum {
 /* Texts are byte strings, because arguments and paths need not be UTF-8. */
 #define TEXT "^&ay"
 #define TEXTS "^a&ay"
+#define LARGE_FILE "(" TEXT TEXT "ux)"
 
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma) */
 static const char *const FORMATS[UCHAR_MAX + 1] = {
     [MESSAGE_BEAT] = "()",
     [MESSAGE_CLOCK] = "(t)",
@@ -23,8 +25,8 @@ static const char *const FORMATS[UCHAR_MAX + 1] = {
     [MESSAGE_ENTRY] = "(" TEXT "ux" TEXT ")",
     [MESSAGE_DATA] = "(@ay)",
     [MESSAGE_FIRST_SETTLED] = "(i)",
-    [MESSAGE_OFFER] = "(" TEXT TEXT "ux)",
-    [MESSAGE_KEEP] = "(" TEXT TEXT "ux)",
+    [MESSAGE_OFFER] = LARGE_FILE,
+    [MESSAGE_KEEP] = LARGE_FILE,
     [MESSAGE_PREPARE] = "(" TEXT TEXTS TEXTS TEXTS "b)",
     [MESSAGE_START] = "()",
     [MESSAGE_RUN] = "(d)",
@@ -45,6 +47,7 @@ static const char *const FORMATS[UCHAR_MAX + 1] = {
     [MESSAGE_RESULT] = "(" TEXT ")",
     [MESSAGE_DONE] = "()",
 };
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 
 struct MessageReader {
     GByteArray *input;   /* not yet a whole packet */
