@@ -82,15 +82,19 @@ static Verdict decide(const Estimate *estimate, double threshold, size_t tests)
 }
 
 /* The fewest rounds that give a verdict, if the ratio and the noise stay as they are. */
-static double rounds_to_decide(Estimate estimate, size_t rounds, double threshold, size_t tests)
+static double rounds_to_decide(Estimate estimate, size_t too_few, double threshold, size_t tests)
 {
-    for (; rounds < VERDICT_MOST_ROUNDS; rounds++) {
+    size_t enough = VERDICT_MOST_ROUNDS;
+    while (too_few + 1 < enough) {
+        size_t rounds = (too_few + enough) / 2;
         estimate.error = sqrt(estimate.round_variance / rounds);
         estimate.freedom = estimate.freedom_a_round * (rounds - 1);
-        if (decide(&estimate, threshold, tests) != VERDICT_INCONCLUSIVE)
-            return rounds;
+        if (decide(&estimate, threshold, tests) == VERDICT_INCONCLUSIVE)
+            too_few = rounds;
+        else
+            enough = rounds;
     }
-    return VERDICT_MOST_ROUNDS;
+    return enough;
 }
 
 Judgement verdict_judge(const Costs *costs, double threshold, size_t tests)
@@ -117,7 +121,7 @@ Judgement verdict_judge(const Costs *costs, double threshold, size_t tests)
     judgement.ratio_ci[1] = exp(estimate.change + margin);
     judgement.verdict = decide(&estimate, threshold, tests);
     judgement.rounds_needed = judgement.verdict == VERDICT_INCONCLUSIVE
-                                  ? rounds_to_decide(estimate, rounds + 1, threshold, tests)
+                                  ? rounds_to_decide(estimate, rounds, threshold, tests)
                                   : NAN;
     return judgement;
 }

@@ -1,0 +1,29 @@
+/* What `simmer suite` and `simmer bench` share: the options, progress and exit status of many
+ * launches. */
+#pragma once
+#include "remote/share.h"
+#include "suite/suite.h"
+
+typedef struct {
+    char *rounds, *shard, *quiet_wait, *quiet_cores, *quiet_span;
+    gboolean resume, list;
+} BatchFlags;
+
+extern BatchFlags batch_flags;
+
+/* clang-format off */
+#define BATCH_OPTIONS \
+    {"rounds", 0, 0, G_OPTION_ARG_FILENAME, &batch_flags.rounds, "Launch everything this many times", "N"}, \
+    {"shard", 0, 0, G_OPTION_ARG_FILENAME, &batch_flags.shard, "Run the Ith of N shares of the workloads, from 1", "I/N"}, \
+    {"resume", 0, 0, G_OPTION_ARG_NONE, &batch_flags.resume, "Skip the launches that an interrupted run has stored", NULL}, \
+    {"list", 0, 0, G_OPTION_ARG_NONE, &batch_flags.list, "Check everything and print the launches' labels, but run none", NULL}, \
+    {"quiet-wait", 0, 0, G_OPTION_ARG_FILENAME, &batch_flags.quiet_wait, "First wait up to S seconds for a quiet machine", "S"}, \
+    {"quiet-cores", 0, 0, G_OPTION_ARG_FILENAME, &batch_flags.quiet_cores, "Quiet is under this many busy cores (default: 0.6)", "N"}, \
+    {"quiet-span", 0, 0, G_OPTION_ARG_FILENAME, &batch_flags.quiet_span, "For this long (default: 15)", "S"}
+/* clang-format on */
+
+typedef Suite *BatchLoader(char **arguments, RemoteShare *share, GError **error);
+
+/* Checks the flags, then calls `load` with the arguments and runs its suite. Returns the exit
+ * status. */
+int batch_main(BatchLoader *load, char **arguments);

@@ -1,0 +1,11 @@
+/* Waits for a machine to fall quiet. */
+#pragma once
+#include "base/warnings.h"
+#include "suite/suite.h"
+
+/* Fills in what `rule` leaves open, from SB_QUIET_WAIT and SB_QUIET_CORES or by default. */
+QuietRule quiet_complete(QuietRule rule);
+
+/* Waits on the host of `options`, or here. If the wait runs out, it warns and returns all the same.
+ * A signal ends it early. */
+void quiet_wait(QuietRule rule, const LaunchOptions *options, Warnings *warnings);

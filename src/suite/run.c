@@ -1,0 +1,223 @@
+#include "suite/run.h"
+
+#include "base/clock.h"
+#include "report/report.h"
+#include "report/shards.h"
+#include "report/store.h"
+#include "suite/child.h"
+#include "suite/homes.h"
+#include "suite/interrupt.h"
+#include "suite/quiet.h"
+#include "suite/scenario.h"
+
+#include <math.h>
+#include <unistd.h>
+
+/* How long an entry's launches take. */
+typedef struct {
+    double last_s; /* 0 until one has been timed */
+    unsigned left;
+} Pace;
+
+typedef struct {
+    const Suite *suite;
+    const Plan *plan;
+    const SuiteWatcher *watcher;
+    SuiteOutcome *outcome;
+    Homes *homes;
+    RemoteShare *share;
+    Pace *paces; /* one for each entry */
+} Runner;
+
+static void add_meta(LaunchOptions *options, const char *key, const char *value)
+{
+    g_autofree char *pair = g_strconcat(key, "=", value, NULL);
+    if (value)
+        launch_options_set(options, "meta", pair, NULL);
+}
+
+/* Adds to `options` those of the role, and what ties its result to the suite. */
+static void add_role_options(LaunchOptions *options, const Runner *runner, const Step *step,
+                             const SuiteRole *role, const char *mode)
+{
+    g_autofree char *label = plan_label(step, role->name);
+    g_autofree char *wl = suite_role_wl(step->entry, role);
+    g_autofree char *round = g_strdup_printf("%u", step->round);
+    g_autofree char *shard = g_strdup_printf("%u/%u", runner->plan->shard.index, runner->plan->shard.count);
+    suite_apply_options(options, role->options);
+    launch_options_set(options, "reports", suite_reports(role->options), NULL);
+    launch_options_set(options, "label", label, NULL);
+    launch_options_set(options, "pair-as", wl, NULL);
+    launch_options_set(options, "no-index", NULL, NULL);
+    add_meta(options, "suite", runner->plan->id);
+    add_meta(options, "variant", step->entry->variant);
+    add_meta(options, "base", runner->suite->base);
+    add_meta(options, "run", round);
+    add_meta(options, "mode", mode);
+    add_meta(options, "shard", runner->plan->shard.count ? shard : NULL);
+}
+
+static void tell_warnings(const Runner *runner, const Warnings *warnings)
+{
+    for (guint i = 0; i < warnings->len; i++)
+        runner->watcher->warning(warnings->pdata[i]);
+}
+
+static void wait_for_quiet(Runner *runner)
+{
+    QuietRule rule = quiet_complete(runner->suite->quiet);
+    g_autoptr(GHashTable) hosts = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(Warnings) warnings = warnings_new();
+    for (guint i = 0; rule.wait_s > 0 && i < runner->plan->steps->len; i++) {
+        const SuiteEntry *entry = g_array_index(runner->plan->steps, Step, i).entry;
+        for (guint role = 0; role < entry->roles->len && !interrupt_signal(); role++) {
+            const LaunchOptions *options = suite_role(entry, role)->options;
+            if (!g_hash_table_add(hosts, options->host ?: "") ||
+                (options->host && !remote_share_connect(runner->share, options)))
+                continue;
+            interrupt_catch(0);
+            runner->watcher->waiting(options->host, rule);
+            quiet_wait(rule, options, warnings);
+        }
+    }
+    tell_warnings(runner, warnings);
+}
+
+/* An entry that has not run yet is taken to be as slow as the mean of those that have. */
+static double estimate_time_left(const Runner *runner)
+{
+    double left_s = 0, sum_s = 0, timed = 0, untimed_left = 0;
+    for (guint i = 0; i < runner->suite->entries->len; i++) {
+        Pace pace = runner->paces[i];
+        left_s += pace.last_s * pace.left;
+        sum_s += pace.last_s;
+        timed += pace.last_s > 0;
+        untimed_left += pace.last_s > 0 ? 0 : pace.left;
+    }
+    return timed > 0 ? left_s + untimed_left * sum_s / timed : NAN;
+}
+
+static cJSON *launch_alone(Runner *runner, const Step *step, GError **error)
+{
+    g_autoptr(LaunchOptions) options = launch_options_new();
+    const char *mode = homes_prepare(runner->homes, step->entry, step->round > 1, options, error);
+    if (!mode)
+        return NULL;
+    add_role_options(options, runner, step, suite_role(step->entry, 0), mode);
+    cJSON *results = cJSON_CreateArray();
+    cJSON_AddItemToArray(results, child_launch(options, error));
+    return results;
+}
+
+static cJSON *launch_scenario(Runner *runner, const Step *step, GError **error)
+{
+    guint count = step->entry->roles->len;
+    g_autofree ScenarioRole *roles = g_new(ScenarioRole, count);
+    g_autoptr(GPtrArray) owned = g_ptr_array_new_with_free_func((GDestroyNotify)launch_options_free);
+    for (guint i = 0; i < count; i++) {
+        LaunchOptions *options = launch_options_new();
+        g_ptr_array_add(owned, options);
+        add_role_options(options, runner, step, suite_role(step->entry, i), "-");
+        roles[i] = (ScenarioRole){suite_role(step->entry, i)->name, options};
+    }
+    int signal = 0;
+    cJSON *results =
+        scenario_run(roles, count, &(RemoteWatcher){.line = runner->watcher->line}, &signal, error);
+    interrupt_catch(signal);
+    return results;
+}
+
+/* Returns an array with a result for each role that gave one, or NULL. */
+static cJSON *launch_step(Runner *runner, const Step *step, GError **error)
+{
+    for (guint i = 0; i < step->entry->roles->len; i++)
+        remote_share_connect(runner->share, suite_role(step->entry, i)->options);
+    interrupt_catch(0);
+    if (interrupt_signal())
+        return NULL;
+    bool is_scenario = suite_role(step->entry, 0)->name != NULL;
+    return (is_scenario ? launch_scenario : launch_alone)(runner, step, error);
+}
+
+static void run_step(Runner *runner, const Step *step)
+{
+    SuiteOutcome *outcome = runner->outcome;
+    g_autofree char *label = plan_label(step, NULL);
+    SuiteProgress progress = {outcome->ran + 1, outcome->ran + outcome->left, label,
+                              estimate_time_left(runner)};
+    runner->watcher->starting(&progress);
+    uint64_t start_ns = clock_now_ns();
+    g_autoptr(GError) error = NULL;
+    g_autoptr(cJSON) results = launch_step(runner, step, &error);
+    Pace *pace = &runner->paces[step->entry_index];
+    *pace = (Pace){(clock_now_ns() - start_ns) * 1e-9, pace->left - 1};
+    progress.left_s = interrupt_signal() ? NAN : estimate_time_left(runner);
+
+    bool ok = !error, cut_short = cJSON_GetArraySize(results) == 0;
+    const cJSON *result;
+    cJSON_ArrayForEach (result, results) {
+        runner->watcher->ended(&progress, result);
+        ok = ok && json_get_bool(result, "ok");
+        cut_short = cut_short || json_get_number(result, "signal") > 0;
+    }
+    if (error) {
+        g_autofree char *text = g_strdup_printf("%s: %s", label, error->message);
+        runner->watcher->warning(text);
+    }
+    if (cut_short && interrupt_signal())
+        return;
+    outcome->ran++;
+    outcome->left--;
+    outcome->failed += !ok || cut_short;
+    if (pace->left == 0 || step->entry->home != HOME_KEPT)
+        homes_release(runner->homes, step->entry);
+}
+
+/* Before the launches, this also finds a directory that cannot be written. */
+static bool mark_reports(const Runner *runner, const GPtrArray *folders, bool finished,
+                         GError **error)
+{
+    Shard shard = runner->plan->shard;
+    for (guint i = 0; i < folders->len; i++) {
+        const char *reports = folders->pdata[i];
+        if (g_mkdir_with_parents(reports, 0777) != 0 || access(reports, W_OK) != 0)
+            return error_set_errno(error, "cannot write to the report directory %s", reports);
+        if (shard.count && !shards_mark(reports, shard.index, shard.count, finished, error))
+            return false;
+    }
+    return true;
+}
+
+static bool write_indexes(const GPtrArray *folders, GError **error)
+{
+    for (guint i = 0; i < folders->len; i++) {
+        g_autofree char *scoreboard = g_build_filename(folders->pdata[i], STORE_SCOREBOARD, NULL);
+        if (g_file_test(scoreboard, G_FILE_TEST_EXISTS) &&
+            !report_write_index(folders->pdata[i], NULL, error))
+            return false;
+    }
+    return true;
+}
+
+bool suite_run(const Suite *suite, const Plan *plan, RemoteShare *share, const SuiteWatcher *watcher,
+               SuiteOutcome *outcome, GError **error)
+{
+    *outcome = (SuiteOutcome){plan->done, plan->failed, plan->steps->len};
+    g_autofree Pace *paces = g_new0(Pace, suite->entries->len);
+    for (guint i = 0; i < plan->steps->len; i++)
+        paces[g_array_index(plan->steps, Step, i).entry_index].left++;
+    g_autoptr(GPtrArray) folders = plan_list_reports(suite);
+    Runner runner = {suite, plan, watcher, outcome, .share = share, .paces = paces};
+    if (!mark_reports(&runner, folders, false, error))
+        return false;
+
+    runner.homes = homes_new(folders->pdata[0]);
+    interrupt_catch(0);
+    wait_for_quiet(&runner);
+    for (guint i = 0; i < plan->steps->len && !interrupt_signal(); i++)
+        run_step(&runner, &g_array_index(plan->steps, Step, i));
+    outcome->signal = interrupt_signal();
+    homes_free(runner.homes, outcome->left > 0);
+    return mark_reports(&runner, folders, outcome->left == 0, error) &&
+           write_indexes(folders, error);
+}
