@@ -101,24 +101,30 @@ static void on_starting(const SuiteProgress *progress)
     cli_show_progress(line);
 }
 
-/* Most warnings would come again with every round. */
 static void on_warning(const char *text)
+{
+    g_autoptr(Warnings) warnings = warnings_new();
+    warnings_add(warnings, "%s", text);
+    cli_warn(warnings);
+}
+
+/* Most of a launch's warnings would come again with every round, with only their figures changed.
+ * Each result keeps its own. */
+static void warn_once(const char *text)
 {
     static GHashTable *told;
     if (!told)
         told = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(Warnings) warnings = warnings_new();
-    if (g_hash_table_add(told, g_strdup(text)))
-        warnings_add(warnings, "%s", text);
-    cli_warn(warnings);
+    g_auto(GStrv) words = g_strsplit_set(text, "0123456789", -1);
+    if (g_hash_table_add(told, g_strjoinv("", words)))
+        on_warning(text);
 }
 
 static char *tell_result(const cJSON *result)
 {
-    const char *cause = json_get_text(result, "err") ?: "";
     double cpu = json_get_number(result, "cpu");
     if (!json_get_bool(result, "ok"))
-        return g_strdup_printf("FAILED: %.*s", (int)strcspn(cause, "\n"), cause);
+        return g_strdup_printf("FAILED: %s", json_get_text(result, "err") ?: "");
     if (isnan(cpu))
         return g_strdup_printf("%s of CPU, not settled",
                                format_cost(1000 * json_get_number(result, "cpu_s")).text);
@@ -130,12 +136,13 @@ static void on_ended(const SuiteProgress *progress, const cJSON *result)
     g_autofree char *line = result_to_short_line(result);
     stdout_failed = stdout_failed || cli_print(line, strlen(line)) != EXIT_DONE;
     g_autofree char *told = tell_result(result);
+    bool ok = json_get_bool(result, "ok");
     cli_say("[%u/%u] %s: %s%s", progress->number, progress->count,
             json_get_text(result, "label") ?: progress->label, told,
-            tell_time_left(progress->left_s).text);
+            tell_time_left(ok ? progress->left_s : NAN).text);
     const cJSON *warning;
     cJSON_ArrayForEach (warning, json_get(result, "warnings"))
-        on_warning(cJSON_GetStringValue(warning) ?: "");
+        warn_once(cJSON_GetStringValue(warning) ?: "");
 }
 
 static void on_line(const char *text, G_GNUC_UNUSED size_t length, G_GNUC_UNUSED void *unused)

@@ -32,8 +32,9 @@ static bool set_aside(ComparedWorkload *workload, Status status, char *problem)
 static char *tell_failure(const Group *group, Side side)
 {
     const char *cause = group->failure ?: "no cause was stored";
+    /* The log's tail follows, after a semicolon. */
     return g_strdup_printf("every %s launch failed: %.*s", SIDE_NAMES[side],
-                           (int)strcspn(cause, "\n"), cause);
+                           (int)strcspn(cause, ";\n"), cause);
 }
 
 static bool check_presence(ComparedWorkload *workload)

@@ -43,7 +43,7 @@ static bool take_reading(RemoteLoad *remote, Reading *reading, GError **error)
         return false;
     if (!remote)
         reading->busy_s = machine_read_load().busy_s;
-    reading->t = clock_now_ns() * 1e-9;
+    reading->t = clock_now_s();
     return true;
 }
 

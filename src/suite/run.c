@@ -146,11 +146,11 @@ static void run_step(Runner *runner, const Step *step)
     SuiteProgress progress = {outcome->ran + 1, outcome->ran + outcome->left, label,
                               estimate_time_left(runner)};
     runner->watcher->starting(&progress);
-    uint64_t start_ns = clock_now_ns();
+    double start_s = clock_now_s();
     g_autoptr(GError) error = NULL;
     g_autoptr(cJSON) results = launch_step(runner, step, &error);
     Pace *pace = &runner->paces[step->entry_index];
-    *pace = (Pace){(clock_now_ns() - start_ns) * 1e-9, pace->left - 1};
+    *pace = (Pace){clock_now_s() - start_s, pace->left - 1};
     progress.left_s = interrupt_signal() ? NAN : estimate_time_left(runner);
 
     bool ok = !error, cut_short = cJSON_GetArraySize(results) == 0;

@@ -9,15 +9,18 @@
 #include <thread>
 #include <unistd.h>
 
-NOINLINE static void timed_work(double ms = 1)
+// The compiler would merge functions that have the same code.
+#define DISTINCT __attribute__((noipa))
+
+DISTINCT static void timed_work(double ms = 1)
 {
     burn_ms(ms);
 }
-NOINLINE static void untimed_set_up(double ms)
+DISTINCT static void untimed_set_up(double ms)
 {
     burn_ms(ms);
 }
-NOINLINE static void untimed_tear_down(double ms)
+DISTINCT static void untimed_tear_down(double ms)
 {
     burn_ms(ms);
 }
