@@ -31,7 +31,7 @@ typedef struct {
 } Judgement;
 
 /* `threshold` is a fraction. `tests` is how many workloads are judged together: if none of them
- * changed, the chance that any is called regressed is at most 2.5%. */
+ * changed, the chance that any is called regressed is about 2.5%. */
 Judgement verdict_judge(const Costs *costs, double threshold, size_t tests);
 
 const char *verdict_name(Verdict verdict);

@@ -1,0 +1,230 @@
+"""simmer compare, on real launches and on results whose truth is written by hand."""
+import json
+import random
+import xml.etree.ElementTree as ET
+
+import pytest
+from harness import Simmer
+
+STEADY = [10.0, 10.02, 9.98, 10.01, 9.99, 10.0]
+
+
+def launches(wl, costs, factor=1, **keys):
+    return [{"schema": 1, "wl": wl, "label": wl, "ok": True, "unit": "op", "host": "box",
+             "cpu": cost and cost * factor, "run": str(run), **keys}
+            for run, cost in enumerate(costs, 1)]
+
+
+def store(folder, name, results):
+    """A report directory. A result's `stacks` become its settled graph."""
+    reports = folder / name
+    reports.mkdir()
+    for number, result in enumerate(results):
+        if "stacks" in result:
+            result["dir"] = str(number)
+            (reports / result["dir"]).mkdir()
+            (reports / result["dir"] / "settled.folded").write_text(result.pop("stacks"))
+    (reports / "scoreboard.jsonl").write_text("".join(json.dumps(r) + "\n" for r in results))
+
+
+def compare(simmer, base, new, *flags, status):
+    store(simmer.cwd, "base", base)
+    store(simmer.cwd, "new", new)
+    return json.loads(simmer("compare", "--json", *flags, "base", "new", status=status).stdout)
+
+
+def by_name(answer):
+    return {workload["wl"]: workload for workload in answer["workloads"]}
+
+
+@pytest.fixture(scope="module")
+def measured(simmer_path, build, tmp_path_factory):
+    """Six rounds of one program as it is, again, and 6% slower in render()."""
+    simmer = Simmer(simmer_path, tmp_path_factory.mktemp("measured"))
+    (simmer.cwd / "suite.json").write_text(json.dumps({
+        "rounds": 6,
+        "variants": {"base": {"reports": "base"}, "same": {"reports": "same"},
+                     "slow": {"reports": "slow", "env": {"EXTRA_MS": "0.3"}}},
+        "workloads": [{"command": [str(build("stages.c")), "160"], "op": "^op$", "settle": 0.05,
+                       "window": 0.1}]}))
+    simmer("suite", "suite.json", timeout=300)
+    return simmer
+
+
+def test_six_percent_in_one_function_fails_the_gate_and_is_named(measured):
+    done = measured("compare", "--threshold", 3, "--json", "base", "slow", status=1)
+    answer = json.loads(done.stdout)
+    [workload] = answer["workloads"]
+    assert answer["verdict"] == workload["verdict"] == "regressed"
+    assert workload["ratio"] == pytest.approx(1.06, abs=0.015)
+    assert workload["ratio_ci"][0] < workload["ratio"] < workload["ratio_ci"][1]
+    assert workload["functions"][0]["name"] == "render"
+    assert workload["functions"][0]["delta_ms"] == pytest.approx(0.3, abs=0.12)
+
+
+def test_the_same_code_passes_and_the_reverse_is_an_improvement(measured):
+    assert "unchanged" in measured("compare", "--threshold", 3, "base", "same").stdout
+    table = measured("compare", "--threshold=3%", "slow", "same").stdout
+    assert "improved" in table and "render -" in table
+
+
+def test_the_report_leads_with_the_comparison(measured):
+    measured("compare", "--threshold", 3, "base", "slow", status=1)
+    reports = measured.cwd / "slow"
+    assert "compare/index.html" in (reports / "index.html").read_text()
+    assert "render" in (reports / "summary.md").read_text()[:300]
+    assert "w1.svg" in (reports / "compare" / "index.html").read_text()
+    assert "render" in "".join(ET.parse(reports / "compare" / "w1.svg").getroot().itertext())
+
+
+def test_variants_of_one_report_are_set_against_its_base_in_pairs(measured):
+    measured("report", "--reports", "all", "slow", "same", "base")
+    answer = json.loads(measured("compare", "--threshold", 3, "--json", "all", status=1).stdout)
+    assert [(w["variant"], w["verdict"], w["paired"]) for w in answer["workloads"]] == [
+        ("slow", "regressed", True), ("same", "unchanged", True)]
+    measured("compare", "--threshold", 3, "--new", "same", "all")
+    assert "improved" in measured("compare", "--threshold", 3, "--base", "slow", "all").stdout
+    assert "it has: " in measured("compare", "--new", "fast", "all", status=2).stderr
+
+
+def test_a_plain_command_is_compared_by_all_its_cpu(simmer, build):
+    """Its settled cost per second is the same on both sides: one busy core."""
+    for reports, ops in [("base", 20), ("new", 30)] * 3:
+        simmer("run", "--reports", reports, "--settle", 0, "--window", 0.02, "--",
+               build("stages.c"), ops)
+    [workload] = json.loads(simmer("compare", "--json", "base", "new", status=1).stdout)["workloads"]
+    assert (workload["basis"], workload["unit"]) == ("whole", "launch")
+    assert workload["ratio"] == pytest.approx(1.5, abs=0.05)
+
+
+def test_ops_that_never_settled_are_compared_over_the_whole_launch(simmer):
+    base = launches("a", [None] * 3, cpu_s=1.0, ops=100)
+    answer = compare(simmer, base, launches("a", [None] * 3, cpu_s=1.0, ops=50), status=1)
+    assert answer["workloads"][0]["ratio"] == pytest.approx(2)
+    assert "warm-up" in answer["warnings"][0]
+
+
+def test_functions_rank_by_cost_not_by_share(simmer):
+    """All shares but small's fall, yet big is what got slower. The program is renamed too."""
+    base = launches("a", STEADY, bin="/b/old",
+                    stacks="old;main;big;helper_[i] 800\nold;main;small 100\nold;main;gone 100\n")
+    new = launches("a", STEADY, 2, bin="/b/new",
+                   stacks="new;main;big;helper_[i] 150\nnew;main;small 50\n")
+    functions = compare(simmer, base, new, status=1)["workloads"][0]["functions"]
+    assert [(f["name"], round(f["delta_ms"], 3)) for f in functions] == [
+        ("big", 7), ("small", 4), ("gone", -1)]
+    graph = "".join(ET.parse(simmer.cwd / "new/compare/w1.svg").getroot().itertext())
+    assert "gone" in graph and "old" not in graph.split()
+
+
+def test_files_without_folders_rank_by_their_lines(simmer):
+    store(simmer.cwd, "base", launches("a", STEADY, functions=[{"name": "f", "share": 0.5}]))
+    store(simmer.cwd, "new", launches("a", STEADY, 2, functions=[{"name": "f", "share": 0.75}]))
+    done = simmer("compare", "--json", "base/scoreboard.jsonl", "new/scoreboard.jsonl", status=1)
+    assert json.loads(done.stdout)["workloads"][0]["functions"][0]["delta_ms"] == pytest.approx(10)
+    assert "top ten" in done.stderr and not (simmer.cwd / "new" / "compare").exists()
+
+
+@pytest.mark.parametrize("costs", [[10], [8, 12, 10]], ids=["one launch", "noise"])
+def test_too_little_to_go_on_says_how_many_rounds(simmer, costs):
+    answer = compare(simmer, launches("a", costs), launches("a", costs), status=3)
+    rounds = answer["workloads"][0]["rounds_needed"]
+    assert answer["verdict"] == "inconclusive" and rounds > len(costs)
+    assert f"{rounds} rounds" in simmer("compare", "base", "new", status=3).stdout
+
+
+def test_one_regression_is_found_among_fifty_workloads(simmer):
+    noise = random.Random(5)
+
+    def side(factor):
+        return [launch for number in range(50) for launch in launches(
+            f"w{number}", [noise.lognormvariate(0, 0.01) for _ in range(6)],
+            factor if number == 17 else 1)]
+    answer = compare(simmer, side(1), side(1.1), status=1)
+    assert [w["verdict"] for w in answer["workloads"]] == ["regressed"] + ["unchanged"] * 49
+    assert answer["workloads"][0]["wl"] == "w17"
+
+
+FAILED = {"ok": False, "err": "exited with status 7; the log ends:\nno"}
+
+
+@pytest.mark.parametrize("base, new, word, status", [
+    ({}, FAILED, "failed", 1),
+    ({}, None, "missing", 3),
+    ({}, {"unit": "frame"}, "incomparable", 3),
+    (FAILED, {}, "base failed", 0),
+    (None, {}, "added", 0),
+])
+def test_a_workload_that_one_side_lacks(simmer, base, new, word, status):
+    def side(keys):
+        return launches("a", STEADY) + ([] if keys is None else launches("b", STEADY, **keys))
+    workloads = by_name(compare(simmer, side(base), side(new), status=status))
+    assert workloads["a"]["verdict"] == "unchanged"
+    assert (workloads["b"]["status"], workloads["b"]["ratio"]) == (word, None)
+    assert workloads["b"]["problem"] in simmer("compare", "base", "new", status=status).stdout
+
+
+def test_failed_and_interrupted_launches_are_left_out(simmer):
+    new = (launches("a", STEADY) + launches("a", [99], **FAILED)
+           + launches("a", [99], ok=False, signal=2))
+    answer = compare(simmer, launches("a", STEADY), new, status=0)
+    assert "1 of 7 new launches failed" in answer["warnings"][0]
+
+
+def test_sides_with_several_variants_pair_by_name(simmer):
+    base = launches("a", STEADY, variant="jit") + launches("a", STEADY, 3, variant="native")
+    new = launches("a", STEADY, 3, variant="native") + launches("a", STEADY, 2, variant="jit")
+    answer = compare(simmer, base, new, status=1)
+    assert [(w["variant"], w["ratio"]) for w in answer["workloads"]] == [("jit", 2), ("native", 1)]
+
+
+def test_other_hosts_and_settings_are_warned_of_once(simmer):
+    def side(**keys):
+        return launches("a", STEADY, **keys) + launches("b", STEADY, **keys)
+    answer = compare(simmer, side(settings={"frequency": 997}),
+                     side(settings={"frequency": 97}, host="other"), status=0)
+    host, frequency = answer["warnings"]
+    assert '"box"' in host and '"other"' in host and "--freq" in frequency
+
+
+def test_a_damaged_line_is_named_and_the_rest_are_used(simmer):
+    store(simmer.cwd, "base", launches("a", STEADY))
+    lines = (simmer.cwd / "base" / "scoreboard.jsonl").read_text().splitlines()
+    lines[2] = lines[2][:30]
+    (simmer.cwd / "new.jsonl").write_text("\ufeff" + "\r\n".join(lines))
+    done = simmer("compare", "--json", "base", "new.jsonl")
+    assert "new.jsonl:3" in done.stderr or "line 3" in done.stderr
+    assert json.loads(done.stdout)["workloads"][0]["new"]["launches"] == 5
+
+
+@pytest.mark.parametrize("arguments, cause", [
+    (["a", "nowhere"], "nowhere"),
+    (["a", "b"], "no workload in common"),
+    (["a", "empty"], "no results"),
+    (["a"], "only one variant"),
+    (["--threshold", "3,5", "a", "a"], "--threshold"),
+    (["--threshold", "-1", "a", "a"], "--threshold"),
+    ([], "two reports"),
+])
+def test_what_cannot_be_compared_is_not_a_regression(simmer, arguments, cause):
+    for name, results in [("a", launches("a", STEADY)), ("b", launches("b", STEADY)), ("empty", [])]:
+        store(simmer.cwd, name, results)
+    done = simmer("compare", *arguments, status=2)
+    assert cause in done.stderr and not done.stdout
+
+
+def test_names_stay_text(simmer, chromium):
+    name = "<img src=x onerror=alert(1)>|*a*\x1b[2J"
+    stacks = "t;<script>f</script> 10\n"
+    compare(simmer, launches(name, STEADY, stacks=stacks), launches(name, STEADY, 2, stacks=stacks),
+            status=1)
+    assert "\x1b" not in simmer("compare", "base", "new", status=1).stdout
+    summary = (simmer.cwd / "new" / "summary.md").read_text()
+    assert "|*a*" not in summary and " <img" not in summary
+    chromium.get_log("browser")
+    chromium.get((simmer.cwd / "new" / "compare" / "index.html").as_uri())
+    text = chromium.execute_script("return document.body.innerText")
+    assert "<img src=x" in text and "<script>f</script>" in text
+    assert chromium.execute_script("return [...document.images].map(i => i.naturalWidth > 0)") == [
+        True]
+    assert chromium.get_log("browser") == []
