@@ -4,7 +4,7 @@
 #include "cli/launch_options.h"
 #include "launch/result.h"
 #include "report/format.h"
-#include "suite/interrupt.h"
+#include "suite/ending.h"
 #include "suite/run.h"
 
 #include <math.h>
@@ -187,7 +187,7 @@ int batch_main(BatchLoader *load, char **arguments)
     g_autoptr(RemoteShare) share = remote_share_new();
     g_autoptr(Suite) suite = load(arguments, share, &error);
     if (!suite)
-        return interrupt_signal() ? EXIT_SIGNAL + interrupt_signal() : cli_fail(error);
+        return ending_signal() ? EXIT_SIGNAL + ending_signal() : cli_fail(error);
     apply_settings(suite, &settings);
 
     g_autoptr(Warnings) warnings = warnings_new();

@@ -1,7 +1,7 @@
 #include "suite/cases.h"
 
 #include "remote/remote.h"
-#include "suite/interrupt.h"
+#include "suite/ending.h"
 
 #include <signal.h>
 #include <string.h>
@@ -71,8 +71,7 @@ static GStrv list_lines(const CaseQuery *query, const char *binary, const char *
                                ? remote_read_output(query->options, (const char *const *)command,
                                                     LISTING_LIMIT_S, &signal, error)
                                : read_output_here(query->options, command, error);
-    if (signal)
-        interrupt_catch(signal);
+    ending_note(signal);
     if (!out) {
         g_prefix_error(error, "cannot list the cases of %s: ", binary);
         return NULL;

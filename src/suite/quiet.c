@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "proc/machine.h"
 #include "remote/load.h"
-#include "suite/interrupt.h"
+#include "suite/ending.h"
 
 #include <math.h>
 
@@ -56,7 +56,7 @@ static double watch(QuietRule rule, RemoteLoad *remote, GError **error)
         return NAN;
     double deadline = last.t + rule.wait_s;
     for (int quiet = 0; quiet < QUIET_READINGS; last = now) {
-        if (!interrupt_sleep(step_s) || !take_reading(remote, &now, error))
+        if (!ending_sleep(step_s) || !take_reading(remote, &now, error))
             break;
         double cores = (now.busy_s - last.busy_s) / (now.t - last.t);
         quiet = cores < rule.cores ? quiet + 1 : 0;

@@ -6,7 +6,7 @@
 #include "report/store.h"
 #include "suite/child.h"
 #include "suite/homes.h"
-#include "suite/interrupt.h"
+#include "suite/ending.h"
 #include "suite/quiet.h"
 #include "suite/scenario.h"
 
@@ -70,12 +70,11 @@ static void wait_for_quiet(Runner *runner)
     g_autoptr(Warnings) warnings = warnings_new();
     for (guint i = 0; rule.wait_s > 0 && i < runner->plan->steps->len; i++) {
         const SuiteEntry *entry = g_array_index(runner->plan->steps, Step, i).entry;
-        for (guint role = 0; role < entry->roles->len && !interrupt_signal(); role++) {
+        for (guint role = 0; role < entry->roles->len && !ending_signal(); role++) {
             const LaunchOptions *options = suite_role(entry, role)->options;
             if (!g_hash_table_add(hosts, options->host ?: "") ||
                 (options->host && !remote_share_connect(runner->share, options)))
                 continue;
-            interrupt_catch(0);
             runner->watcher->waiting(options->host, rule);
             quiet_wait(rule, options, warnings);
         }
@@ -123,7 +122,7 @@ static cJSON *launch_scenario(Runner *runner, const Step *step, GError **error)
     int signal = 0;
     cJSON *results =
         scenario_run(roles, count, &(RemoteWatcher){.line = runner->watcher->line}, &signal, error);
-    interrupt_catch(signal);
+    ending_note(signal);
     return results;
 }
 
@@ -132,8 +131,7 @@ static cJSON *launch_step(Runner *runner, const Step *step, GError **error)
 {
     for (guint i = 0; i < step->entry->roles->len; i++)
         remote_share_connect(runner->share, suite_role(step->entry, i)->options);
-    interrupt_catch(0);
-    if (interrupt_signal())
+    if (ending_signal())
         return NULL;
     bool is_scenario = suite_role(step->entry, 0)->name != NULL;
     return (is_scenario ? launch_scenario : launch_alone)(runner, step, error);
@@ -151,7 +149,7 @@ static void run_step(Runner *runner, const Step *step)
     g_autoptr(cJSON) results = launch_step(runner, step, &error);
     Pace *pace = &runner->paces[step->entry_index];
     *pace = (Pace){clock_now_s() - start_s, pace->left - 1};
-    progress.left_s = interrupt_signal() ? NAN : estimate_time_left(runner);
+    progress.left_s = ending_signal() ? NAN : estimate_time_left(runner);
 
     bool ok = !error, cut_short = cJSON_GetArraySize(results) == 0;
     const cJSON *result;
@@ -164,7 +162,7 @@ static void run_step(Runner *runner, const Step *step)
         g_autofree char *text = g_strdup_printf("%s: %s", label, error->message);
         runner->watcher->warning(text);
     }
-    if (cut_short && interrupt_signal())
+    if (cut_short && ending_signal())
         return;
     outcome->ran++;
     outcome->left--;
@@ -212,11 +210,11 @@ bool suite_run(const Suite *suite, const Plan *plan, RemoteShare *share, const S
         return false;
 
     runner.homes = homes_new(folders->pdata[0]);
-    interrupt_catch(0);
+    ending_catch();
     wait_for_quiet(&runner);
-    for (guint i = 0; i < plan->steps->len && !interrupt_signal(); i++)
+    for (guint i = 0; i < plan->steps->len && !ending_signal(); i++)
         run_step(&runner, &g_array_index(plan->steps, Step, i));
-    outcome->signal = interrupt_signal();
+    outcome->signal = ending_signal();
     homes_free(runner.homes, outcome->left > 0);
     return mark_reports(&runner, folders, outcome->left == 0, error) &&
            write_indexes(folders, error);

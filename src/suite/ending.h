@@ -3,15 +3,16 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-/* Starts to catch them. Call it again after code that caught them itself, with the signal that it
- * reported, or 0. */
-void interrupt_catch(int reported);
+/* Catches them from now on. */
+void ending_catch(void);
+/* Takes note of a signal that other code caught meanwhile; 0 is none. */
+void ending_note(int signal);
 
 /* The first signal that came, or 0. */
-int interrupt_signal(void);
+int ending_signal(void);
 
 /* Passes each signal on to `child`, and one that has come already; 0 stops that. */
-void interrupt_forward_to(pid_t child);
+void ending_forward_to(pid_t child);
 
 /* Returns false, and early, if a signal came. */
-bool interrupt_sleep(double seconds);
+bool ending_sleep(double seconds);

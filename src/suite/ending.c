@@ -1,4 +1,4 @@
-#include "suite/interrupt.h"
+#include "suite/ending.h"
 
 #include <errno.h>
 #include <math.h>
@@ -7,18 +7,22 @@
 
 static volatile sig_atomic_t received, receiver;
 
+void ending_note(int signal)
+{
+    received = received ?: signal;
+}
+
 static void on_signal(int number)
 {
     int saved = errno;
-    received = received ?: number;
+    ending_note(number);
     if (receiver)
         kill(receiver, number);
     errno = saved;
 }
 
-void interrupt_catch(int reported)
+void ending_catch(void)
 {
-    received = received ?: reported;
     struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART}, hangup;
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
@@ -28,19 +32,19 @@ void interrupt_catch(int reported)
         sigaction(SIGHUP, &action, NULL);
 }
 
-int interrupt_signal(void)
+int ending_signal(void)
 {
     return received;
 }
 
-void interrupt_forward_to(pid_t child)
+void ending_forward_to(pid_t child)
 {
     receiver = child;
     if (child && received)
         kill(child, received);
 }
 
-bool interrupt_sleep(double seconds)
+bool ending_sleep(double seconds)
 {
     struct timespec left = {(time_t)seconds, (long)(fmod(seconds, 1) * 1e9)};
     while (!received && nanosleep(&left, &left) != 0 && errno == EINTR)
