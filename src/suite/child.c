@@ -1,6 +1,7 @@
 #include "suite/child.h"
 
-#include "report/report.h"
+#include "launch/launch.h"
+#include "remote/proxy_result.h"
 #include "report/store.h"
 #include "suite/ending.h"
 
@@ -22,7 +23,6 @@ static void set_up_child(void *parent)
         _exit(1);
 }
 
-/* Returns its wait status. */
 static bool run_child(const LaunchOptions *options, int out, int err, int *status, GError **error)
 {
     g_auto(GStrv) arguments = launch_options_to_arguments(options, NULL);
@@ -66,20 +66,9 @@ static char *explain(const char *said, int status)
 
 static cJSON *describe_failure(const LaunchOptions *options, const char *dir, const char *cause)
 {
-    g_autoptr(GDateTime) now = g_date_time_new_now_local();
-    g_autofree char *time = g_date_time_format(now, "%Y-%m-%dT%H:%M:%S");
-    cJSON *result = cJSON_CreateObject();
-    for (guint i = 0; i < options->meta->len; i++) {
-        g_auto(GStrv) pair = g_strsplit(options->meta->pdata[i], "=", 2);
-        json_set_text(result, pair[0], pair[1]);
-    }
-    json_set_number(result, "schema", 1, 0);
+    cJSON *result = proxy_result_unstarted(options);
     json_set_text(result, "dir", dir);
-    json_set_text(result, "wl", options->pair_as);
-    json_set_text(result, "label", options->label);
     json_set_text(result, "kind", options->kind ?: "native");
-    json_set_text(result, "host", options->host ?: g_get_host_name());
-    json_set_text(result, "t_launch", time);
     json_set_bool(result, "ok", false);
     json_set_text(result, "err", cause);
     json_set_bool(result, "settled", false);
@@ -92,9 +81,8 @@ static cJSON *store_failure(const LaunchOptions *options, const char *cause, GEr
 {
     g_autofree char *dir = store_reserve_folder(options->reports, options->label, error);
     cJSON *result = describe_failure(options, dir, cause);
-    if (dir && store_add(options->reports, result, error) &&
-        report_write_launch(options->reports, result, error) && options->out)
-        store_append(options->out, result, error);
+    if (dir)
+        launch_store(options, result, NULL, error);
     return result;
 }
 
