@@ -106,15 +106,15 @@ def test_ops_that_never_settled_are_compared_over_the_whole_launch(simmer):
 
 def test_functions_rank_by_cost_not_by_share(simmer):
     """All shares but small's fall, yet big is what got slower. The program is renamed too."""
-    base = launches("a", STEADY, bin="/b/old",
-                    stacks="old;main;big;helper_[i] 800\nold;main;small 100\nold;main;gone 100\n")
-    new = launches("a", STEADY, 2, bin="/b/new",
-                   stacks="new;main;big;helper_[i] 150\nnew;main;small 50\n")
+    base = launches("a", STEADY, bin="/b/app1",
+                    stacks="app1;main;big;helper_[i] 800\napp1;main;small 100\napp1;main;gone 100\n")
+    new = launches("a", STEADY, 2, bin="/b/app2",
+                   stacks="app2;main;big;helper_[i] 150\napp2;main;small 50\n")
     functions = compare(simmer, base, new, status=1)["workloads"][0]["functions"]
     assert [(f["name"], round(f["delta_ms"], 3)) for f in functions] == [
         ("big", 7), ("small", 4), ("gone", -1)]
     graph = "".join(ET.parse(simmer.cwd / "new/compare/w1.svg").getroot().itertext())
-    assert "gone" in graph and "old" not in graph.split()
+    assert "gone" in graph and "app1" not in graph
 
 
 def test_files_without_folders_rank_by_their_lines(simmer):
