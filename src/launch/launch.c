@@ -11,7 +11,6 @@
 #include <math.h>
 #include <string.h>
 
-#pragma weak bench_part_add
 
 static bool check_meta(const GPtrArray *pairs, GError **error)
 {
@@ -44,7 +43,7 @@ static bool make_plan(Launch *launch, GError **error)
         return false;
     return driver_part_add(launch, error) && runtime_part_add(launch, error) &&
            latency_part_add(launch, error) &&
-           (!bench_part_add || bench_part_add(launch, error)) && fetch_part_add(launch, error);
+           bench_part_add(launch, error) && fetch_part_add(launch, error);
 }
 
 static void clear_window(void *window)
