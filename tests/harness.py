@@ -3,6 +3,7 @@ import json
 import os
 import re
 import subprocess
+import time
 from collections import Counter
 from pathlib import Path
 
@@ -72,6 +73,9 @@ class Launch:
     def truth(self, key):
         return self.truths(key)[-1]
 
+    def thread(self, name):
+        return next(thread for thread in self.line["threads"] if thread["name"] == name)
+
     def warned(self, text):
         return any(text in warning for warning in self.line["warnings"])
 
@@ -106,5 +110,33 @@ class Simmer:
         assert status is None or done.returncode == status, (done.returncode, done.stderr)
         return done
 
+    def finish(self, process, timeout=60):
+        """Waits for a `simmer run` that start() began."""
+        stdout, stderr = process.communicate(timeout=timeout)
+        done = subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
+        return Launch(done, self.cwd / "reports")
+
     def run(self, *arguments, **options):
         return Launch(self("run", *arguments, **options), self.cwd / "reports")
+
+
+def wait_until(condition, timeout=30):
+    """Returns what `condition` gives, once that is true."""
+    deadline = time.monotonic() + timeout
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.02)
+    return value
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_bytes().rsplit(b")", 1)[1].split()[0] != b"Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
+def sees_kernel(simmer):
+    """Whether this user may sample and count the kernel."""
+    paranoid = int(Path("/proc/sys/kernel/perf_event_paranoid").read_text())
+    return not simmer.ordinary or paranoid < 2

@@ -1,7 +1,7 @@
 # The targets that install and package simmer.
 PREFIX ?= /usr/local
 ROOT = $(DESTDIR)$(PREFIX)
-SHARED_SCRIPTS := scripts/http-driver scripts/slurm-suite
+SHARED_SCRIPTS := scripts/http_driver.py scripts/slurm-suite
 
 .PHONY: install uninstall deb
 

@@ -6,69 +6,107 @@
 
 #include <string.h>
 
-static const GOptionEntry NO_OPTIONS[] = {{NULL}};
-
-static void add_names(GPtrArray *names, const GOptionEntry *entries)
+static void append_entries(GArray *all, const GOptionEntry *entries)
 {
-    for (; entries->long_name; entries++)
-        g_ptr_array_add(names, g_strconcat("--", entries->long_name, NULL));
+    for (; entries && entries->long_name; entries++)
+        g_array_append_val(all, *entries);
 }
 
-/* GLib's own message names an unknown option, but not the one that was meant. */
-static int fail_unknown_option(const Command *command, char **argv, const GError *error)
+static bool takes_value(const GOptionEntry *entry)
 {
-    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    add_names(names, command->options ? command->options : NO_OPTIONS);
-    add_names(names, command->takes_launch_options ? cli_launch_option_entries() : NO_OPTIONS);
-    g_ptr_array_add(names, g_strdup("--help"));
-    g_ptr_array_add(names, NULL);
-    for (; *argv; argv++) {
-        if (**argv != '-' || !g_str_has_suffix(error->message, *argv))
-            continue;
-        g_autofree char *word = g_strndup(*argv, strcspn(*argv, "="));
-        g_autofree char *hint = suggest_hint(word, (const char *const *)names->pdata);
-        if (*hint)
-            return cli_fail_usage("unknown option '%s'%s", word, hint);
-        return cli_fail_usage("unknown option '%s'; see 'simmer %s --help'", word, command->name);
+    return entry->arg != G_OPTION_ARG_NONE && !(entry->flags & G_OPTION_FLAG_NO_ARG);
+}
+
+/* The entry for "--name", "--name=value", "-x" or "-xvalue". */
+static const GOptionEntry *find_entry(const GOptionEntry *entries, const char *word)
+{
+    g_autofree char *name = g_strndup(word, strcspn(word, "="));
+    for (; entries->long_name; entries++) {
+        if (word[1] == '-' ? strcmp(name + 2, entries->long_name) == 0
+                           : word[1] == entries->short_name)
+            return entries;
     }
-    return cli_fail(error);
+    return NULL;
 }
 
-static GOptionContext *new_context(const Command *command, const GOptionEntry *help)
+static bool fail_unknown_option(const Command *command, const GOptionEntry *entries,
+                                const char *word, GError **error)
 {
-    GOptionContext *context = g_option_context_new(NULL);
-    g_option_context_set_help_enabled(context, false);
-    g_option_context_add_main_entries(context, command->options ? command->options : NO_OPTIONS,
-                                      NULL);
-    if (command->takes_launch_options)
-        g_option_context_add_main_entries(context, cli_launch_option_entries(), NULL);
-    g_option_context_add_main_entries(context, help, NULL);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (; entries->long_name; entries++) {
+        g_autofree char *name = g_strconcat("--", entries->long_name, NULL);
+        if (!(entries->flags & G_OPTION_FLAG_HIDDEN))
+            g_strv_builder_add(builder, name);
+    }
+    g_auto(GStrv) names = g_strv_builder_end(builder);
+    g_autofree char *name = g_strndup(word, strcspn(word, "="));
+    g_autofree char *hint = suggest_hint(name, (const char *const *)names);
+    if (*hint)
+        return error_set_usage(error, "unknown option '%s'%s", name, hint);
+    return error_set_usage(error, "unknown option '%s'; see 'simmer %s --help'", name,
+                           command->name);
+}
+
+/* Sorts words into options and arguments. GLib alone would not take perf's "-F997", nor say which
+ * option a misspelt one was meant to be. */
+static bool sort_words(const Command *command, const GOptionEntry *entries, char **words,
+                       GStrvBuilder *options, GStrvBuilder *arguments, GError **error)
+{
     /* What follows a command to launch is that command's own. */
-    g_option_context_set_strict_posix(context, strstr(command->arguments, "COMMAND") != NULL);
-    return context;
+    bool launches = strstr(command->arguments, "COMMAND") != NULL;
+    for (; *words && strcmp(*words, "--") != 0; words++) {
+        const char *word = *words;
+        if (word[0] != '-' || !word[1]) {
+            if (launches)
+                break;
+            g_strv_builder_add(arguments, word);
+            continue;
+        }
+        const GOptionEntry *entry = find_entry(entries, word);
+        const char *value = word[1] == '-' ? strchr(word, '=') : word[2] ? word + 1 : NULL;
+        if (!entry || (value && word[1] != '-' && !takes_value(entry)))
+            return fail_unknown_option(command, entries, word, error);
+        if (value && !takes_value(entry))
+            return error_set_usage(error, "--%s takes no value", entry->long_name);
+        value = value ? value + 1 : takes_value(entry) ? *++words : NULL;
+        if (takes_value(entry) && !value)
+            return error_set_usage(error, "%s needs a value: %s", word, entry->arg_description);
+        g_autofree char *option =
+            g_strconcat("--", entry->long_name, value ? "=" : NULL, value, NULL);
+        g_strv_builder_add(options, option);
+    }
+    g_strv_builder_addv(arguments, (const char **)words + (g_strcmp0(*words, "--") == 0));
+    return true;
 }
 
-static void append_options(GString *text, const GOptionEntry *entries)
+/* Returns the arguments that are left. */
+static GStrv parse(const Command *command, const GOptionEntry *entries, char **argv, GError **error)
 {
-    for (const GOptionEntry *entry = entries; entry && entry->long_name; entry++) {
+    g_autoptr(GStrvBuilder) options = g_strv_builder_new(), arguments = g_strv_builder_new();
+    g_strv_builder_add(options, argv[0]);
+    if (!sort_words(command, entries, argv + 1, options, arguments, error))
+        return NULL;
+    g_auto(GStrv) words = g_strv_builder_end(options);
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_option_context_set_help_enabled(context, false);
+    g_option_context_add_main_entries(context, entries, NULL);
+    return g_option_context_parse_strv(context, &words, error) ? g_strv_builder_end(arguments)
+                                                               : NULL;
+}
+
+static int print_help(const Command *command, const GOptionEntry *entries)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "Usage: simmer %s %s\n\n%s.\n\nOptions:\n", command->name,
+                    command->arguments, command->summary);
+    for (const GOptionEntry *entry = entries; entry->long_name; entry++) {
         if (entry->flags & G_OPTION_FLAG_HIDDEN)
             continue;
         char letter[] = {'-', entry->short_name, ',', ' ', '\0'};
         g_autofree char *form = g_strconcat(entry->short_name ? letter : "", "--", entry->long_name,
                                             " ", entry->arg_description, NULL);
-        g_string_append_printf(text, "  %-26s  %s\n", form, entry->description);
+        g_string_append_printf(text, "  %-26s  %s\n", g_strchomp(form), entry->description);
     }
-}
-
-static int print_help(const Command *command, const GOptionEntry *help)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "Usage: simmer %s %s\n\n%s.\n\nOptions:\n", command->name,
-                    command->arguments, command->summary);
-    append_options(text, command->options);
-    if (command->takes_launch_options)
-        append_options(text, cli_launch_option_entries());
-    append_options(text, help);
     g_string_append_printf(text, "\nExample:\n  %s\n", command->example);
     return cli_print(text->str, text->len);
 }
@@ -78,18 +116,17 @@ int command_main(const Command *command, char **argv)
     gboolean wants_help = false;
     const GOptionEntry help[] = {
         {"help", 'h', 0, G_OPTION_ARG_NONE, &wants_help, "Show this help", NULL}, {NULL}};
-    g_autoptr(GOptionContext) context = new_context(command, help);
-    g_auto(GStrv) rest = g_strdupv(argv);
+    g_autoptr(GArray) all = g_array_new(true, true, sizeof(GOptionEntry));
+    append_entries(all, command->options);
+    append_entries(all, command->takes_launch_options ? cli_launch_option_entries() : NULL);
+    append_entries(all, help);
+    const GOptionEntry *entries = (const GOptionEntry *)all->data;
+
     g_autoptr(GError) error = NULL;
-    if (!g_option_context_parse_strv(context, &rest, &error)) {
-        if (g_error_matches(error, G_OPTION_ERROR, G_OPTION_ERROR_UNKNOWN_OPTION))
-            return fail_unknown_option(command, argv, error);
+    g_auto(GStrv) arguments = parse(command, entries, argv, &error);
+    if (!arguments)
         return cli_fail(error);
-    }
     if (wants_help)
-        return print_help(command, help);
-    char **arguments = rest + 1;
-    if (g_strcmp0(*arguments, "--") == 0)
-        arguments++;
+        return print_help(command, entries);
     return command->run((int)g_strv_length(arguments), arguments);
 }
