@@ -163,3 +163,11 @@ def test_a_bill_that_needs_stacks_is_null_without_them(simmer, scratch, phases):
     launch = simmer.run("--runtimes", mine, "--runtime", "mine", "--no-profile", "--", phases, .2, .1)
     assert launch["compile_cpu_s"] is None and launch["tti"] is None
     assert launch.warned("Compile work was not measured")
+
+
+def test_a_bill_that_needs_stacks_is_null_without_symbols(simmer, scratch, build):
+    mine = define(scratch, {"compile": {"frames": "^optimize$"}, "gc": {"frames": "^parse$"}})
+    launch = simmer.run("--runtimes", mine, "--runtime", "mine", "--", build("phases.c", "-s"),
+                        0.4, 0.2)
+    assert launch["compile_cpu_s"] is None and launch["gc_cpu_s"] is None
+    assert launch.warned("its code has no symbols")

@@ -73,13 +73,15 @@ def test_nodes_collector_is_not_compile_work(simmer, apps):
     assert launch["gc_cpu_s"] == approx(collecting_s, rel=0.1)
 
 
-def test_a_function_that_is_never_optimised_is_named(simmer, apps):
-    launch = simmer.run("--", "node", "--allow-natives-syntax", apps / "lopsided.js")
+@pytest.mark.parametrize("flag, tier", [("--sparkplug", "baseline"),
+                                        ("--no-sparkplug", "interpreted")])
+def test_a_function_that_is_never_optimised_is_named(simmer, apps, flag, tier):
+    launch = simmer.run("--", "node", "--allow-natives-syntax", flag, apps / "lopsided.js")
     worst, *others = launch["never_optimised"]
     assert worst["name"].startswith("stuck ") and worst["share"] == approx(0.5, abs=0.12)
     assert not any(other["name"].startswith("quick ") for other in others)
-    tiers = launch["tiers"]
-    assert tiers["interpreted"] + tiers["baseline"] == approx(0.5, abs=0.12)
+    assert worst["tier"] == tier and launch["tiers"][tier] == approx(0.5, abs=0.12)
+    assert launch["profile"]["truncated"] < 0.03
     assert "Never optimised: stuck" in launch.stderr
 
 

@@ -10,7 +10,8 @@ struct CompileBill {
     Launch *launch;
     GRegex *compile_frames;
     RuntimeWork gc;
-    WorkSorter *live; /* for the sampler's live profile; NULL until needed */
+    double by_stack_s; /* once settled */
+    WorkSorter *live;  /* for the sampler's live profile; NULL until needed */
 };
 
 CompileBill *compile_bill_new(Launch *launch)
@@ -61,6 +62,19 @@ static bool can_time_stacks(const Launch *launch)
     return launch->profile && launch_samples_time(launch);
 }
 
+/* Whether so much native code has no names that finding no work by its frames proves nothing. */
+static bool is_stripped(const Profile *profile)
+{
+    uint64_t all = 0, unnamed = 0;
+    for (size_t i = 0; i < profile->samples->len; i++) {
+        const ProfileSample *sample = &g_array_index(profile->samples, ProfileSample, i);
+        const ProfileFrame *leaf = profile_leaf(profile, sample->stack);
+        all += leaf->kind == FRAME_NATIVE ? sample->weight : 0;
+        unnamed += leaf->kind == FRAME_NATIVE && leaf->unnamed ? sample->weight : 0;
+    }
+    return unnamed > all / 2;
+}
+
 void compile_bill_follow(CompileBill *bill)
 {
     Launch *launch = bill->launch;
@@ -78,11 +92,12 @@ void compile_bill_settle(CompileBill *bill)
     if (!bill->compile_frames || !can_time_stacks(launch))
         return;
     g_autoptr(WorkSorter) sorter = new_sorter(bill);
-    double by_stack_s = 0, from = 0;
+    double from = 0;
     for (size_t i = 0; i < launch->ticks->len; i++) {
         Tick *tick = &g_array_index(launch->ticks, Tick, i);
-        by_stack_s += sum_seconds(sorter, launch->profile, WORK_COMPILE, (Span){from, tick->t});
-        tick->compile_cpu_s += by_stack_s;
+        bill->by_stack_s +=
+            sum_seconds(sorter, launch->profile, WORK_COMPILE, (Span){from, tick->t});
+        tick->compile_cpu_s += bill->by_stack_s;
         from = tick->t;
     }
 }
@@ -96,7 +111,8 @@ static double find_gc_seconds(const CompileBill *bill, WorkSorter *sorter)
         return bill->gc.threads ? by_thread_s : NAN;
     if (!can_time_stacks(launch))
         return NAN;
-    return by_thread_s + sum_seconds(sorter, launch->profile, WORK_GC, (Span){0, INFINITY});
+    double by_stack_s = sum_seconds(sorter, launch->profile, WORK_GC, (Span){0, INFINITY});
+    return by_stack_s == 0 && is_stripped(launch->profile) ? NAN : by_thread_s + by_stack_s;
 }
 
 static void draw(Launch *launch, WorkSorter *sorter)
@@ -118,6 +134,9 @@ static const char *find_blindness(const CompileBill *bill)
     if (bill->compile_frames && !can_time_stacks(bill->launch))
         return "this runtime's compile work is told by its stacks, which needs samples of CPU "
                "time; profile on the default event";
+    if (bill->compile_frames && bill->by_stack_s == 0 && is_stripped(bill->launch->profile))
+        return "this runtime's compile work is told by its stacks, but its code has no symbols; "
+               "install its debug symbols, or give --symbols";
     if (!bill->compile_frames && !bill->launch->plan.compile_threads)
         return "no known runtime ran; name the compile threads with --compile-threads, or define "
                "the runtime with --runtimes";
@@ -128,7 +147,7 @@ void compile_bill_describe(CompileBill *bill, cJSON *result)
 {
     Launch *launch = bill->launch;
     g_autoptr(WorkSorter) sorter = new_sorter(bill);
-    json_set_number(result, "gc_cpu_s", find_gc_seconds(bill, sorter), 4);
+    json_set_number(result, "gc_cpu_s", find_gc_seconds(bill, sorter), 6);
     if (launch->profile)
         draw(launch, sorter);
     const char *cause = find_blindness(bill);

@@ -15,8 +15,9 @@ typedef struct {
     LaunchPart part;
     Launch *launch;
     RuntimeSet *definitions;
-    const Runtime *chosen;                /* by --runtime NAME, or NULL */
-    bool enabled;                         /* else runtimes are recognised only to advise on names */
+    const Runtime *chosen; /* by --runtime NAME, or NULL */
+    bool enabled;          /* else runtimes are recognised only to advise on names */
+    bool wants_names;
     GPtrArray *wanted, *switched, *found; /* of Runtime */
     cJSON *added;                         /* the switches that were set */
     RuntimeWatch *watch;
@@ -45,11 +46,6 @@ static void on_found(const Runtime *runtime, void *context)
         self->launch->plan.rules.jit = true;
         compile_bill_add_runtime(self->bill, runtime);
     }
-}
-
-static bool wants_names(const RuntimePart *self)
-{
-    return self->enabled && launch_can_sample(self->launch);
 }
 
 static void add_switches(RuntimePart *self, LaunchPlan *plan)
@@ -91,7 +87,7 @@ static void ask_process(RuntimePart *self, const Runtime *runtime, pid_t pid)
 /* For runtimes that write their map only when asked, or as they exit. */
 static void ask_for_names(RuntimePart *self)
 {
-    if (!wants_names(self))
+    if (!self->wants_names)
         return;
     g_autoptr(GArray) pids = launch_list_pids(self->launch);
     for (size_t i = 0; i < self->found->len; i++)
@@ -111,7 +107,8 @@ static bool prepare(LaunchPart *part, Launch *launch, G_GNUC_UNUSED GError **err
     }
     if (self->chosen)
         on_found(self->chosen, self);
-    if (wants_names(self) && !is_running_already(launch))
+    self->wants_names = self->enabled && launch_can_sample(launch);
+    if (self->wants_names && !is_running_already(launch))
         add_switches(self, plan);
     LeftoverContext context = {plan->command, plan->environment, plan->cwd, self->added,
                                clock_now_ns()};
