@@ -63,13 +63,24 @@ static void lane_close_from(Lane *lane, guint first)
     g_array_set_size(lane->fds, first);
 }
 
+/* Does without what this kernel, or this user, cannot have. */
+static int open_event(struct perf_event_attr *attr, pid_t tid, int cpu)
+{
+    int fd = perf_open(attr, tid, cpu);
+    if (fd >= 0)
+        return fd;
+    if (errno == EINVAL && attr->read_format == FORMAT_LOST)
+        attr->read_format = 0;
+    else if (errno == EACCES && attr->exclude_kernel && !attr->exclude_callchain_kernel)
+        attr->exclude_callchain_kernel = true; /* newer kernels want this said as well */
+    else
+        return -1;
+    return open_event(attr, tid, cpu);
+}
+
 static bool lane_add_thread(PerfFeed *feed, Lane *lane, pid_t tid)
 {
-    int fd = perf_open(&feed->attr, tid, lane->cpu);
-    if (fd < 0 && errno == EINVAL && feed->attr.read_format == FORMAT_LOST) {
-        feed->attr.read_format = 0;
-        fd = perf_open(&feed->attr, tid, lane->cpu);
-    }
+    int fd = open_event(&feed->attr, tid, lane->cpu);
     if (fd < 0)
         return false;
     g_array_append_val(lane->fds, fd);

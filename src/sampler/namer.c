@@ -98,15 +98,17 @@ static uint32_t push_functions(Namer *namer, uint32_t stack, const Site *site, c
     return stack;
 }
 
+/* Where a file is mapped, its own symbols come before a runtime's names. */
 static Named push_generated(Namer *namer, Named parent, const Site *site, double t)
 {
     uint64_t origin_ns = namer->recorder->origin_ns;
-    JitName name = jit_process_name(site->jit, site->position, origin_ns + llround(t * 1e9));
+    JitName name = jit_process_name(site->jit, site->address, origin_ns + llround(t * 1e9));
     ProfileFrame frame = {name.name ? name.name : "[unknown]", FRAME_JIT, !name.name, name.tier};
-    if (!name.name && site->module) {
-        CodeName file;
-        module_name_function(site->module, 0, &file);
-        frame = (ProfileFrame){file.function, FRAME_NATIVE, .unnamed = true};
+    if (site->module) {
+        CodeName in_file;
+        module_name_function(site->module, site->offset, &in_file);
+        if (!name.name || !in_file.unnamed)
+            frame = (ProfileFrame){in_file.function, FRAME_NATIVE, in_file.unnamed};
     }
     double until = ((double)name.valid_until_ns - (double)origin_ns) / 1e9;
     return (Named){push_frame(namer, parent.stack, frame),
@@ -126,7 +128,7 @@ static bool starts_thread(const Site *site, const SiteName *name)
         !g_str_has_prefix(name->function, "libpthread"))
         return false;
     size_t size = 0;
-    uint64_t next = site->position + 1, end = module_function_end(site->module, site->position);
+    uint64_t next = site->offset + 1, end = module_function_end(site->module, site->offset);
     const uint8_t *code = module_code(site->module, next, &size);
     return code && end > next &&
            unwind_code_ends_thread(unwind_native_arch(), code, MIN(size, end - next));

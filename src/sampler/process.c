@@ -92,7 +92,12 @@ void process_map(Process *process, CodeStore *store, const PerfRecord *record)
     region.generated = !region.file || !module_is_elf(region.file->module);
     if (region.generated)
         watch_generated_code(process, store);
-    process->remappings += regions_add(process->regions, region);
+    if (!regions_add(process->regions, region))
+        return;
+    process->remappings++;
+    /* A site of generated code is named by its time, but also holds the file that was there. */
+    if (region.file)
+        id_map_clear(&process->generated_ids);
 }
 
 /* A process as one sample saw it. */
@@ -116,8 +121,9 @@ static UnwindSite find_generated_site(View *view, const Region *region, uint64_t
     uint32_t *id = id_map_slot(&process->generated_ids, address);
     if (*id == 0)
         *id = sites_add(&view->store->sites,
-                        (Site){SITE_GENERATED, .position = address, .jit = process->jit,
-                               .module = region->file ? region->file->module : NULL});
+                        (Site){SITE_GENERATED, .module = region->file ? region->file->module : NULL,
+                               .offset = region_offset(region, address), .address = address,
+                               .jit = process->jit});
     const JitUnwindTable *table =
         jit_process_unwind_table(process->jit, address, view->record->time_ns);
     return (UnwindSite){
@@ -134,8 +140,13 @@ static UnwindSite find_site(void *context, uint64_t address)
     if (region->generated)
         return find_generated_site(view, region, address);
     Sites *sites = &view->store->sites;
-    uint64_t offset = address - region->start + region->offset;
-    return sites_get(sites, sites_intern_in_file(sites, region->file, offset))->unwind;
+    uint32_t id = sites_intern_in_file(sites, region->file, region_offset(region, address));
+    UnwindSite site = sites_get(sites, id)->unwind;
+    /* A runtime may bring along code that it generated when it was built, as V8 its builtins. That
+     * has no table, and in a stripped file only the runtime can name it. */
+    if (view->process->jit && !site.rule && !site.is_entry)
+        return find_generated_site(view, region, address);
+    return site;
 }
 
 /* Generated code is only in the process. It is read a moment after the sample, and so is most
@@ -154,7 +165,7 @@ static size_t read_code(void *context, uint64_t address, uint8_t *bytes, size_t 
     }
     size_t available = 0;
     const uint8_t *code =
-        module_code(region->file->module, address - region->start + region->offset, &available);
+        module_code(region->file->module, region_offset(region, address), &available);
     size = code ? MIN(size, available) : 0;
     if (size > 0)
         memcpy(bytes, code, size);

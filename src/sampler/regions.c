@@ -36,7 +36,7 @@ bool regions_add(GArray *regions, Region region)
     pieces[count++] = region;
     if (end > first && region_at(regions, end - 1)->end > region.end) {
         Region rest = *region_at(regions, end - 1);
-        rest.offset += region.end - rest.start;
+        rest.offset = region_offset(&rest, region.end);
         rest.start = region.end;
         pieces[count++] = rest;
     }

@@ -17,3 +17,9 @@ bool regions_add(GArray *regions, Region region);
 
 /* The region that holds `address`, or NULL. Valid until one is added. */
 const Region *regions_find(const GArray *regions, uint64_t address);
+
+/* Where in its file the region has `address`. */
+static inline uint64_t region_offset(const Region *region, uint64_t address)
+{
+    return address - region->start + region->offset;
+}

@@ -22,14 +22,14 @@ GArray *site_names_new(void)
 static SiteName name_site(const Naming *naming, const Site *site)
 {
     if (site->kind == SITE_KERNEL) {
-        const char *function = kernel_symbols_name(naming->kernel, site->position);
+        const char *function = kernel_symbols_name(naming->kernel, site->address);
         return (SiteName){function ? function : "[unknown]", .unnamed = !function};
     }
     CodeName name;
     if (naming->with_inlined)
-        module_name_inlined(site->module, site->position, &name);
+        module_name_inlined(site->module, site->offset, &name);
     else
-        module_name_function(site->module, site->position, &name);
+        module_name_function(site->module, site->offset, &name);
     return (SiteName){name.function, name.unnamed, name.inlined_count,
                       g_memdup2(name.inlined, name.inlined_count * sizeof *name.inlined)};
 }

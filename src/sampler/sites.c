@@ -47,7 +47,7 @@ uint32_t sites_intern_in_file(Sites *sites, CodeFile *file, uint64_t offset)
     if (*id == 0) {
         UnwindSite unwind = {.rule = module_unwind_rule(file->module, offset)};
         unwind.is_entry = !unwind.rule && module_is_entry(file->module, offset);
-        *id = sites_add(sites, (Site){SITE_FILE, unwind, offset, file->module});
+        *id = sites_add(sites, (Site){SITE_FILE, unwind, file->module, offset});
     }
     return *id;
 }
@@ -56,7 +56,7 @@ uint32_t sites_intern_kernel(Sites *sites, uint64_t address)
 {
     uint32_t *id = id_map_slot(&sites->kernel_ids, address);
     if (*id == 0)
-        *id = sites_add(sites, (Site){SITE_KERNEL, .position = address});
+        *id = sites_add(sites, (Site){SITE_KERNEL, .address = address});
     return *id;
 }
 

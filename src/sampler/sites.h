@@ -12,8 +12,9 @@ enum { SITE_ID_UNKNOWN, SITE_ID_TRUNCATED };
 typedef struct {
     enum { SITE_UNKNOWN, SITE_TRUNCATED, SITE_THREAD, SITE_FILE, SITE_GENERATED, SITE_KERNEL } kind;
     UnwindSite unwind; /* its id, and for SITE_FILE its rule */
-    uint64_t position; /* SITE_FILE: the offset in the file; else the address */
-    Module *module;    /* SITE_GENERATED: the file, if any, that is mapped there but is not ELF */
+    Module *module;    /* of SITE_FILE; and of SITE_GENERATED, if a file is mapped there */
+    uint64_t offset;   /* in that file */
+    uint64_t address;  /* of SITE_GENERATED and SITE_KERNEL */
     union {
         JitProcess *jit;         /* SITE_GENERATED */
         const char *thread_name; /* SITE_THREAD */

@@ -104,8 +104,9 @@ static bool follow(Path *path, const X86Instruction *instruction)
         return follow_pop(path, instruction->direct);
     case 0x89: /* mov */
         return follow_move(path, instruction->direct, instruction->reg);
-    case 0x8b:
-        return follow_move(path, instruction->reg, instruction->direct);
+    case 0x8b: /* V8 leaves a frame by loading the frame pointer through itself */
+        return (instruction->reg != RBP || instruction->base != RBP) &&
+               follow_move(path, instruction->reg, instruction->direct);
     case 0x8d: /* lea */
         return instruction->reg != RSP || (instruction->base == RSP && !instruction->indexed &&
                                            move_sp(path, instruction->displacement));

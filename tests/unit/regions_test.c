@@ -17,7 +17,7 @@ TEST(each_address_belongs_to_the_last_mapping_over_it)
                 offsets[at] = region.offset + at - region.start;
             for (uint64_t at = 0; at < ADDRESSES; at++) {
                 const Region *found = regions_find(regions, at);
-                assert_int_equal(found ? found->offset + at - found->start : 0, offsets[at]);
+                assert_int_equal(found ? region_offset(found, at) : 0, offsets[at]);
             }
         }
     }

@@ -253,6 +253,17 @@ TEST(a_stub_that_jumps_on_is_believed_only_if_a_call_led_to_it)
     assert_walk("az", UNWIND_WHOLE);
 }
 
+TEST(a_frame_stands_until_a_tail_call_unlinks_it)
+{
+    /* mov (%rbp),%rbp; add $8,%rsp; jmp *%rcx */
+    PUT_CODE(IN('a'), "\x48\x8b\x6d\x00\x48\x83\xc4\x08\xff\xe1");
+    PUT_CODE(IN('b') - 2, "\xff\xd1");
+    stop(&unwind_x86_64, IN('a'), SLOT(0), LIST(SLOT(2), IN('b'), 0, IN('z')));
+    assert_walk("abz", UNWIND_WHOLE);
+    stop(&unwind_x86_64, IN('a') + 4, SLOT(2), LIST(SLOT(2), IN('b'), 0, IN('z')));
+    assert_walk("abz", UNWIND_WHOLE);
+}
+
 TEST(clone_returns_to_its_caller_and_starts_a_thread)
 {
     PUT_CODE(IN('a') - 7, "\xb8\xb3\x01\x00\x00\x0f\x05\x48\x85\xc0\x7c\x03\x74\x01\xc3");
@@ -319,6 +330,7 @@ int main(void)
         WALK_TEST(a_32_bit_process_gives_only_its_innermost_frame),
         WALK_TEST(generated_code_is_left_from_anywhere_in_its_prologue_and_epilogue),
         WALK_TEST(a_stub_that_jumps_on_is_believed_only_if_a_call_led_to_it),
+        WALK_TEST(a_frame_stands_until_a_tail_call_unlinks_it),
         WALK_TEST(clone_returns_to_its_caller_and_starts_a_thread),
         WALK_TEST(aarch64_finds_its_stack_pointer_again_after_code_without_a_table),
         WALK_TEST(aarch64_takes_the_link_register_only_while_it_holds_the_caller),
