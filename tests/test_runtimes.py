@@ -110,6 +110,21 @@ def test_files_that_the_user_asked_for_stay(simmer, scratch, options, flags):
     assert len(list(scratch.glob("isolate-*"))) == 1
 
 
+def test_the_map_of_a_program_that_node_starts_stays(simmer):
+    script = "echo pid=$$; echo > /tmp/perf-$$.map; sleep 0.1"
+    launch = simmer.run("--", "node", "-e", "require('child_process').spawnSync("
+                        f"'sh', ['-c', '{script}'], {{stdio: 'inherit'}})")
+    Path(f"/tmp/perf-{launch.truth('pid'):.0f}.map").unlink()
+
+
+def test_a_renamed_node_is_known_by_its_log(simmer, scratch):
+    shutil.copy(shutil.which("node"), scratch / "app")
+    launch = simmer.run("--", "./app", "-e", "setTimeout(() => {}, 400)")
+    (scratch / "app").unlink()
+    assert launch["runtime"] == "node"
+    assert_clean(launch)
+
+
 def test_other_logs_stay(simmer, scratch):
     (scratch / "isolate-0x1-1-v8.log").write_text("earlier")
     launch = simmer.run("--", "sh", "-c", "node --prof -e 0 & echo pid=$!; wait")

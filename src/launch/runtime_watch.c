@@ -13,9 +13,10 @@ enum { SEARCH_TICKS = 5 };
 typedef struct {
     pid_t pid;
     const Runtime *runtime; /* NULL until known */
-    GPtrArray *leftovers;   /* one for each runtime that it has been */
+    Leftovers *leftovers;   /* NULL unless its switches were set */
     int ticks;
     bool exited;
+    uint64_t exec_ns; /* when it became another program, or 0 */
 } Process;
 
 struct RuntimeWatch {
@@ -27,7 +28,8 @@ struct RuntimeWatch {
 static void free_process(void *data)
 {
     Process *process = data;
-    g_ptr_array_unref(process->leftovers);
+    if (process->leftovers)
+        leftovers_remove(process->leftovers, process->exec_ns);
     g_free(process);
 }
 
@@ -56,8 +58,7 @@ static Process *add_process(RuntimeWatch *watch, pid_t pid)
     Process *process = find_process(watch, pid);
     if (!process) {
         process = g_new(Process, 1);
-        *process = (Process){
-            pid, .leftovers = g_ptr_array_new_with_free_func((GDestroyNotify)leftovers_remove)};
+        *process = (Process){pid};
         g_hash_table_insert(watch->processes, GINT_TO_POINTER(pid), process);
     }
     return process;
@@ -71,7 +72,7 @@ static void recognise(RuntimeWatch *watch, pid_t pid, const Runtime *runtime)
         return;
     process->runtime = runtime;
     if (g_ptr_array_find((GPtrArray *)watch->config.switched, runtime, NULL))
-        g_ptr_array_add(process->leftovers, leftovers_new(runtime, pid, &watch->config.launch));
+        process->leftovers = leftovers_new(runtime, pid, &watch->config.launch);
     watch->config.on_found(runtime, watch->config.context);
 }
 
@@ -131,7 +132,8 @@ void runtime_watch_note(RuntimeWatch *watch, const TaskEvent *event)
     Process *process = find_process(watch, event->pid);
     if (event->kind == TASK_EXECED) {
         if (process)
-            *process = (Process){event->pid, .leftovers = process->leftovers};
+            process->exec_ns = event->time_ns;
+        g_hash_table_remove(watch->processes, GINT_TO_POINTER(event->pid));
         recognise(watch, event->pid, match_program(watch, event->pid, event->name));
     } else if (event->kind == TASK_MAPPED) {
         recognise(watch, event->pid, match_mapped_path(watch, event->name));
@@ -163,8 +165,8 @@ static gboolean follow_process(G_GNUC_UNUSED void *key, void *value, void *data)
         return true;
     if (!process->runtime && process->ticks++ < SEARCH_TICKS)
         search_paths(data, process->pid, runtime_probe_open_files(process->pid));
-    for (size_t i = 0; i < process->leftovers->len; i++)
-        leftovers_look(process->leftovers->pdata[i]);
+    if (process->leftovers)
+        leftovers_look(process->leftovers);
     return false;
 }
 

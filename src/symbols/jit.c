@@ -8,13 +8,14 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-enum { STORE_LIMIT_MIB = 512 };
+enum { STORE_LIMIT_MIB = 512, MAX_WARNINGS = 8 };
 
 /* Neither the time of a line nor that of a merged sample is surer than this. */
 static const uint64_t SIMULTANEOUS_NS = 100000000;
 
 struct JitSet {
     Warnings *warnings;
+    int warning_count;
     JitStore *store;
     GPtrArray *processes;
     GPtrArray *live; /* those whose files are still followed */
@@ -29,6 +30,7 @@ struct JitProcess {
     JitTable *mapped, *dumped;
     JitFile *map, *dump; /* NULL once it has ended */
     int dump_folder;
+    Warnings *doubts; /* about its files, until they are reported */
 };
 
 static void close_files(JitProcess *process)
@@ -45,6 +47,7 @@ static void free_process(void *data)
 {
     JitProcess *process = data;
     close_files(process);
+    g_ptr_array_unref(process->doubts);
     jit_table_free(process->mapped);
     jit_table_free(process->dumped);
     g_free(process);
@@ -92,10 +95,11 @@ JitProcess *jit_set_watch(JitSet *set, pid_t pid, uint64_t since_ns)
                             .owner = jit_owner_open(pid, since_ns),
                             .mapped = jit_table_new(set->store),
                             .dumped = jit_table_new(set->store),
-                            .dump_folder = -1};
+                            .dump_folder = -1,
+                            .doubts = warnings_new()};
     g_autofree char *path = g_strdup_printf("/tmp/perf-%d.map", process->owner.inner_pid);
     process->map = jit_file_new(&process->owner, process->owner.tmp, path,
-                                jit_map_parser_new(process->mapped), set->warnings);
+                                jit_map_parser_new(process->mapped));
     follow(process, process->map);
     g_ptr_array_add(set->processes, process);
     g_ptr_array_add(set->live, process);
@@ -125,9 +129,20 @@ void jit_process_add_dump(JitProcess *process, const char *path)
         process->dump_folder = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
     JitParser *parser =
         jit_dump_parser_new(process->dumped, jit_dump_path_pid(path), process->owner.since_ns);
-    process->dump =
-        jit_file_new(&process->owner, process->dump_folder, path, parser, process->set->warnings);
+    process->dump = jit_file_new(&process->owner, process->dump_folder, path, parser);
     follow(process, process->dump);
+}
+
+/* A build may start a thousand processes with the same fault. */
+static void report_doubts(JitProcess *process)
+{
+    JitSet *set = process->set;
+    for (size_t i = 0; i < process->doubts->len && set->warning_count < MAX_WARNINGS; i++) {
+        size_t before = set->warnings->len;
+        warnings_add(set->warnings, "%s", (const char *)process->doubts->pdata[i]);
+        set->warning_count += set->warnings->len > before;
+    }
+    g_ptr_array_set_size(process->doubts, 0);
 }
 
 static void finish(JitProcess *process, bool complete)
@@ -135,9 +150,12 @@ static void finish(JitProcess *process, bool complete)
     JitSet *set = process->set;
     if (!g_ptr_array_remove_fast(set->live, process))
         return;
-    jit_file_finish(process->map, complete);
+    jit_file_finish(process->map, complete, process->doubts);
     if (process->dump)
-        jit_file_finish(process->dump, complete);
+        jit_file_finish(process->dump, complete, process->doubts);
+    /* Most forks only go on to exec, and never needed a file: theirs wait for a missing name. */
+    if (!process->parent)
+        report_doubts(process);
     if (jit_store_is_full(set->store))
         warnings_add(set->warnings,
                      "The names of JIT code filled their %d MiB, so later code is unnamed; measure "
@@ -173,7 +191,7 @@ void jit_set_finish(JitSet *set)
 
 /* Names code that ran before its entry was written, as when the writer buffers its map or writes it
  * at exit. Entries that came together cannot be told apart by time, and the last one wins. */
-static const JitCode *pick_late_entry(const JitProcess *process, const JitTable *table,
+static const JitCode *pick_late_entry(JitProcess *process, const JitTable *table,
                                       const JitCode *first, uint64_t address, uint64_t time_ns)
 {
     if (!first || first->born_ns - time_ns < SIMULTANEOUS_NS)
@@ -182,11 +200,12 @@ static const JitCode *pick_late_entry(const JitProcess *process, const JitTable 
         return NULL;
     const JitCode *last = jit_table_find(table, address, first->born_ns + SIMULTANEOUS_NS).current;
     if (last && last->name != first->name)
-        warnings_add(process->set->warnings,
+        warnings_add(process->doubts,
                      "Process %d gave one address several names after the code there had run, so "
                      "the last name stands for all; have it flush each line of its perf map, or "
                      "write a jitdump with CLOCK_MONOTONIC times.",
                      process->owner.pid);
+    report_doubts(process);
     return last ? last : first;
 }
 
@@ -227,6 +246,8 @@ JitName jit_process_name(JitProcess *process, uint64_t address, uint64_t time_ns
     const JitCode *code = find_code(process, address, time_ns, &until_ns);
     JitName name = code ? jit_rules_apply(process->set->rules, code->name) : (JitName){0};
     name.valid_until_ns = until_ns;
+    if (!name.name)
+        report_doubts(process);
     return name;
 }
 

@@ -12,7 +12,6 @@ struct JitFile {
     int folder, fd;
     char *path, *name;
     JitParser *parser;
-    Warnings *warnings;
 
     char *refusal;       /* why the file could not be opened at the last try, or NULL */
     bool stale;          /* it begins with what an earlier process wrote */
@@ -30,8 +29,7 @@ uint64_t jit_chunk_time(const JitChunk *chunk, uint64_t size)
     return chunk->from_ns + (uint64_t)(share * (double)(chunk->to_ns - chunk->from_ns));
 }
 
-JitFile *jit_file_new(JitOwner *owner, int folder, const char *path, JitParser *parser,
-                      Warnings *warnings)
+JitFile *jit_file_new(JitOwner *owner, int folder, const char *path, JitParser *parser)
 {
     JitFile *file = g_new(JitFile, 1);
     *file = (JitFile){.owner = owner,
@@ -40,7 +38,6 @@ JitFile *jit_file_new(JitOwner *owner, int folder, const char *path, JitParser *
                       .path = g_strdup(path),
                       .name = g_path_get_basename(path),
                       .parser = parser,
-                      .warnings = warnings,
                       .seen_ns = owner->since_ns};
     return file;
 }
@@ -110,7 +107,7 @@ static void reopen(JitFile *file)
         restart(file, file->seen_ns);
     }
     file->fd = fd;
-    if (status.st_size > 0 && jit_owner_predates(file->owner, &status)) {
+    if (status.st_size > 0 && jit_written_before(&status, file->owner->since_ns)) {
         file->stale = true;
         file->offset = status.st_size;
         remember(file, &status);
@@ -188,26 +185,26 @@ static void parse_stump(JitFile *file)
                                               file->offset + count, time_ns, time_ns});
 }
 
-void jit_file_finish(JitFile *file, bool complete)
+void jit_file_finish(JitFile *file, bool complete, Warnings *warnings)
 {
     jit_file_follow(file);
     bool cut_short = complete && file->offset != (uint64_t)file->seen.st_size;
     if (cut_short)
         parse_stump(file);
     if (file->refusal)
-        warnings_add(file->warnings,
+        warnings_add(warnings,
                      "%s %s, so its names for JIT code were skipped; remove it and run again.",
                      file->path, file->refusal);
     if (file->stale)
-        warnings_add(file->warnings,
+        warnings_add(warnings,
                      "%s is stale: it was written before its process began, so those names for "
                      "JIT code were skipped; remove it.",
                      file->path);
     if (file->parser->fault)
-        warnings_add(file->warnings, "%s %s; check the program that writes it.", file->path,
+        warnings_add(warnings, "%s %s; check the program that writes it.", file->path,
                      file->parser->fault);
     if (cut_short)
-        warnings_add(file->warnings,
+        warnings_add(warnings,
                      "%s is cut short, so its last entry was skipped; let the program exit by "
                      "itself or on SIGTERM, and check that the disk is not full.",
                      file->path);

@@ -34,13 +34,12 @@ struct JitParser {
 typedef struct JitFile JitFile;
 
 /* Follows the last part of `path` in the open `folder`, where it need not exist yet. Takes
- * `parser`. The owner, the folder and `warnings` must outlive it. */
-JitFile *jit_file_new(JitOwner *owner, int folder, const char *path, JitParser *parser,
-                      Warnings *warnings);
+ * `parser`. The owner and the folder must outlive it. */
+JitFile *jit_file_new(JitOwner *owner, int folder, const char *path, JitParser *parser);
 void jit_file_free(JitFile *file);
 
 /* Parses what the file has gained, and says whether there was anything. */
 bool jit_file_follow(JitFile *file);
 /* Follows it a last time, and warns of all that was skipped. With `complete`, nothing will write to
  * the file again. */
-void jit_file_finish(JitFile *file, bool complete);
+void jit_file_finish(JitFile *file, bool complete, Warnings *warnings);

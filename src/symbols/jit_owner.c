@@ -83,8 +83,8 @@ uint64_t jit_written_ns(const struct stat *file)
     return to_monotonic(CLOCK_REALTIME, seconds * 1000000000 + file->st_mtim.tv_nsec);
 }
 
-bool jit_owner_predates(const JitOwner *owner, const struct stat *file)
+bool jit_written_before(const struct stat *file, uint64_t time_ns)
 {
     /* Two ticks, because the tick that updates the clock of files can itself be late. */
-    return jit_written_ns(file) + 2 * TICK_NS < owner->since_ns;
+    return jit_written_ns(file) + 2 * TICK_NS < time_ns;
 }

@@ -19,11 +19,11 @@ void jit_owner_close(JitOwner *owner);
 
 /* Whether the file belongs to the process's user or to ours. */
 bool jit_owner_owns(JitOwner *owner, const struct stat *file);
-/* Whether the file was last written before the process began. */
-bool jit_owner_predates(const JitOwner *owner, const struct stat *file);
 
 /* When the file was last written, on CLOCK_MONOTONIC. May be early by a scheduler tick. */
 uint64_t jit_written_ns(const struct stat *file);
+/* Whether that is certainly before `time_ns`. */
+bool jit_written_before(const struct stat *file, uint64_t time_ns);
 
 /* The last number of a field of /proc/PID/status, or `fallback`. */
 uint64_t jit_status_field(pid_t pid, const char *field, unsigned base, uint64_t fallback);

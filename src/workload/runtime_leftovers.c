@@ -26,6 +26,7 @@ struct Leftovers {
     GPtrArray *ours; /* of RuntimeLeftover: those that the user did not ask for */
     bool in_cwd;     /* whether any of them lies in the working directory */
     int looks;
+    uint64_t exec_ns;
     Folder folders[MAX_FOLDERS];
     size_t folder_count;
 };
@@ -116,9 +117,12 @@ static void remove_if_ours(Leftovers *leftovers, const RuntimeLeftover *file, in
                            const char *name)
 {
     struct stat status;
-    if (fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISREG(status.st_mode) &&
-        jit_owner_owns(&leftovers->owner, &status) &&
-        !jit_owner_predates(&leftovers->owner, &status) && !holds(folder, name, file->unless_holds))
+    if (fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISREG(status.st_mode))
+        return;
+    bool in_its_time = !jit_written_before(&status, leftovers->owner.since_ns) &&
+                       (!leftovers->exec_ns || jit_written_before(&status, leftovers->exec_ns));
+    if (in_its_time && jit_owner_owns(&leftovers->owner, &status) &&
+        !holds(folder, name, file->unless_holds))
         unlinkat(folder, name, 0);
 }
 
@@ -138,8 +142,9 @@ static void remove_from(Leftovers *leftovers, const RuntimeLeftover *file, int f
     closedir(entries);
 }
 
-void leftovers_remove(Leftovers *leftovers)
+void leftovers_remove(Leftovers *leftovers, uint64_t exec_ns)
 {
+    leftovers->exec_ns = exec_ns;
     for (size_t i = 0; i < leftovers->ours->len; i++) {
         const RuntimeLeftover *file = leftovers->ours->pdata[i];
         if (file->in_tmp)

@@ -15,5 +15,6 @@ typedef struct {
 Leftovers *leftovers_new(const Runtime *runtime, pid_t pid, const LeftoverContext *context);
 /* Notes where the process is working now. Call it from time to time. */
 void leftovers_look(Leftovers *leftovers);
-/* Removes the files and frees `leftovers`. Call it once the process has gone. */
-void leftovers_remove(Leftovers *leftovers);
+/* Removes the files and frees `leftovers`, once the runtime has gone. If it went by an exec, a file
+ * written after `exec_ns` is the next program's; otherwise `exec_ns` is 0. */
+void leftovers_remove(Leftovers *leftovers, uint64_t exec_ns);
