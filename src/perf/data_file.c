@@ -158,6 +158,9 @@ static bool put_body(PerfDataFile *file, const PerfRecord *record)
         put_halves(file, record->tid, record->parent.tid);
         put_word(file, record->time_ns);
         break;
+    case PERF_RECORD_LOST:
+        put(file, (uint64_t[]){0, record->lost}, 2 * WORD);
+        break;
     default:
         return false;
     }

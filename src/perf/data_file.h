@@ -10,7 +10,7 @@ PerfDataFile *perf_data_create(const char *path, const char *event_name,
                                const struct perf_event_attr *attr, GError **error);
 
 /* Takes samples, of which it keeps the chains but no registers or stack copy, and the records of
- * tasks and mappings, in time order. A failure is reported at the end. */
+ * tasks, mappings and losses, in time order. A failure is reported at the end. */
 void perf_data_add(PerfDataFile *file, const PerfRecord *record);
 
 /* Each frees `file`. */

@@ -9,6 +9,8 @@
 
 /* PERF_FORMAT_LOST, which came with Linux 6.0 and is not in older headers. */
 enum { FORMAT_LOST = 1U << 4 };
+/* However many threads are added, simmer must still be able to open files. */
+enum { SPARE_DESCRIPTORS = 32 };
 
 typedef struct {
     int cpu;
@@ -84,6 +86,10 @@ static bool lane_add_thread(PerfFeed *feed, Lane *lane, pid_t tid)
     if (fd < 0)
         return false;
     g_array_append_val(lane->fds, fd);
+    if (lane->ring && fd >= sysconf(_SC_OPEN_MAX) - SPARE_DESCRIPTORS) {
+        errno = EMFILE;
+        return false;
+    }
     if (lane->ring)
         return ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, lane_fd(lane, 0)) == 0;
     lane->ring = perf_ring_map(fd, feed->ring_bytes);

@@ -15,7 +15,7 @@ typedef struct {
 struct Namer {
     const Recorder *recorder;
     Profile *profile;
-    bool with_inlined;
+    bool fully;
     KernelSymbols *kernel;
     GArray *site_names;  /* of SiteName, by site */
     GArray *site_frames; /* of uint32_t, by site: where its frames start in `frames`; 0: nowhere */
@@ -25,12 +25,12 @@ struct Namer {
     GArray *path;        /* of uint32_t: the nodes that are waiting for their parents' names */
 };
 
-Namer *namer_new(const Recorder *recorder, Profile *profile, bool with_inlined)
+Namer *namer_new(const Recorder *recorder, Profile *profile, bool fully)
 {
     Namer *namer = g_new(Namer, 1);
     *namer = (Namer){.recorder = recorder,
                      .profile = profile,
-                     .with_inlined = with_inlined,
+                     .fully = fully,
                      .kernel = kernel_symbols_new(KERNEL_SYMBOLS_PATH),
                      .site_names = site_names_new(),
                      .site_frames = g_array_new(false, true, sizeof(uint32_t)),
@@ -210,10 +210,10 @@ static uint32_t name_node(Namer *namer, uint32_t node, double t)
 void namer_name(Namer *namer, ProfileSample *samples, size_t count)
 {
     const Sites *sites = &namer->recorder->code.sites;
-    if (namer->with_inlined)
-        site_names_add_inlined(namer->site_names, sites, namer->kernel);
+    if (namer->fully)
+        site_names_add_fully(namer->site_names, sites, namer->kernel);
     else
-        site_names_add_functions(namer->site_names, sites, namer->kernel);
+        site_names_add_quickly(namer->site_names, sites);
     g_array_set_size(namer->site_frames, sites->all->len);
     g_array_set_size(namer->named, namer->recorder->stacks.nodes->len);
     for (size_t i = 0; i < count; i++)

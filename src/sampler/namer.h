@@ -4,8 +4,9 @@
 
 typedef struct Namer Namer;
 
-/* Adds frames and stacks to `profile`. It and `recorder` must outlive the namer. */
-Namer *namer_new(const Recorder *recorder, Profile *profile, bool with_inlined);
+/* Adds frames and stacks to `profile`. It and `recorder` must outlive the namer. Unless `fully`, it
+ * names neither inlined functions nor the kernel. */
+Namer *namer_new(const Recorder *recorder, Profile *profile, bool fully);
 void namer_free(Namer *namer);
 
 /* Gives samples of the recorder's log the profile's stacks in place of their own. They are in time

@@ -7,7 +7,6 @@
 #include "sampler/shortfalls.h"
 
 #include <errno.h>
-#include <sys/resource.h>
 
 /* While tasks and mappings keep coming, they are handled at this interval and not one by one. */
 enum { TASK_PAUSE_MS = 10 };
@@ -37,11 +36,6 @@ struct Sampler {
 
 static Sampler *sampler_new(const SamplerConfig *config, Warnings *warnings)
 {
-    /* Each CPU takes two descriptors, and as many again for each thread that runs already. */
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
-
     Sampler *sampler = g_new0(Sampler, 1);
     sampler->warnings = warnings;
     sampler->recorder = recorder_new(config, config->frame_pointers_only ? &unwind_chain_only

@@ -48,8 +48,8 @@ void sampler_set_origin(Sampler *sampler, uint64_t origin_ns);
 void sampler_drain(Sampler *sampler);
 
 /* For decisions that cannot wait for the end: the samples since the last call, named by symbol
- * tables alone. The profile stays the sampler's; its frames and stacks keep their ids from call to
- * call. Costs nothing unless it is called. */
+ * tables alone, and not in the kernel. The profile stays the sampler's; its frames and stacks keep
+ * their ids from call to call. Costs nothing unless it is called. */
 const Profile *sampler_peek(Sampler *sampler);
 
 /* Stops sampling and handles what is left. */

@@ -4,7 +4,7 @@ typedef struct {
     SiteName *names;
     const Sites *sites;
     KernelSymbols *kernel;
-    bool with_inlined;
+    bool fully;
 } Naming;
 
 static void clear_name(gpointer name)
@@ -22,11 +22,12 @@ GArray *site_names_new(void)
 static SiteName name_site(const Naming *naming, const Site *site)
 {
     if (site->kind == SITE_KERNEL) {
-        const char *function = kernel_symbols_name(naming->kernel, site->address);
+        const char *function =
+            naming->fully ? kernel_symbols_name(naming->kernel, site->address) : NULL;
         return (SiteName){function ? function : "[unknown]", .unnamed = !function};
     }
     CodeName name;
-    if (naming->with_inlined)
+    if (naming->fully)
         module_name_inlined(site->module, site->offset, &name);
     else
         module_name_function(site->module, site->offset, &name);
@@ -84,13 +85,13 @@ static void add_names(GArray *names, Naming naming, guint threads)
     g_list_free_full(batches, (GDestroyNotify)g_ptr_array_unref);
 }
 
-void site_names_add_functions(GArray *names, const Sites *sites, KernelSymbols *kernel)
+void site_names_add_quickly(GArray *names, const Sites *sites)
 {
-    add_names(names, (Naming){.sites = sites, .kernel = kernel}, 1);
+    add_names(names, (Naming){.sites = sites}, 1);
 }
 
-void site_names_add_inlined(GArray *names, const Sites *sites, KernelSymbols *kernel)
+void site_names_add_fully(GArray *names, const Sites *sites, KernelSymbols *kernel)
 {
-    add_names(names, (Naming){.sites = sites, .kernel = kernel, .with_inlined = true},
+    add_names(names, (Naming){.sites = sites, .kernel = kernel, .fully = true},
               g_get_num_processors());
 }

@@ -11,11 +11,13 @@ typedef struct {
     const char **inlined; /* outermost first */
 } SiteName;
 
-/* Each appends to `names` (of SiteName, by id) those of the sites that it does not have yet. */
-
-/* By symbol tables alone, on this thread. */
-void site_names_add_functions(GArray *names, const Sites *sites, KernelSymbols *kernel);
-/* With inlined functions, and on all cores. */
-void site_names_add_inlined(GArray *names, const Sites *sites, KernelSymbols *kernel);
-
+/* An array of SiteName, by id. */
 GArray *site_names_new(void);
+
+/* Each appends to `names` those of the sites that it does not have yet. */
+
+/* By the files' symbol tables alone, on this thread. The kernel is left unnamed: to list its
+ * symbols takes about as long as a ring lasts. */
+void site_names_add_quickly(GArray *names, const Sites *sites);
+/* With inlined functions, and on all cores. */
+void site_names_add_fully(GArray *names, const Sites *sites, KernelSymbols *kernel);

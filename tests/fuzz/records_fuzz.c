@@ -25,8 +25,6 @@ static void add_record(Recorder *recorder, const struct perf_event_header *heade
     }
     if (record.type == PERF_RECORD_MMAP2 && strcmp(record.name, "//anon") != 0)
         record.name = *record.name == '[' ? "[vdso]" : "/nonexistent/library.so";
-    if (record.type == PERF_RECORD_SAMPLE) /* naming these would read the kernel's symbols */
-        record.sample.kernel_chain.count = 0;
     recorder_add(recorder, &record);
 }
 
