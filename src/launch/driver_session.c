@@ -1,7 +1,6 @@
 #include "launch/driver_session.h"
 
 #include "launch/driver_answers.h"
-#include "launch/inner.h"
 
 #include <math.h>
 #include <string.h>

@@ -147,8 +147,11 @@ static void measure_warmup(const ScoreInput *input, Score *score)
     if (slow == input->window_count)
         return;
     score->ttfp = input->windows[slow].t0;
-    /* The first quarter of the warm-up, which a gradual one has not yet left far behind. */
-    score->warmup_cpu = cost_between(input, 0, (score->first_settled + 3) / 4);
+    /* The first quarter of the warm-up, which a gradual one has not yet left far behind. A window
+     * from time 0 holds the program's start-up, which is no part of an op. */
+    size_t from = input->windows[0].t0 == 0, to = score->first_settled;
+    if (from < to)
+        score->warmup_cpu = cost_between(input, from, from + (to - from + 3) / 4);
 }
 
 Score score_launch(const ScoreInput *input)

@@ -10,7 +10,7 @@
 #include <math.h>
 
 /* No segment is taken to be quieter than this share of its level. */
-static const double LEAST_NOISE = 0.01;
+static const double LEAST_NOISE = 0.005;
 /* The level part starts once this share of the costs is this near to the rest. */
 static const double OPENING_SHARE = 0.03, OPENING_TOLERANCE = 0.035;
 static const double LIKELY = 0.85, SURE = 0.999;
@@ -64,7 +64,7 @@ static Series set_outliers_aside(const double *costs, size_t count, double resol
         .costs = g_new(double, count),
         .logs = take_logs(costs, count, resolution),
         .places = g_new(size_t, count),
-        .longest_spike = (size_t)fmax(log2((double)count / 8), 1),
+        .longest_spike = (size_t)fmax(log((double)count) * 2 / 3, 1),
         .resolution = resolution,
     };
     size_t shortest_level = MAX(count / 6, count < SETTLE_ENOUGH_COSTS ? 2 : 3);
@@ -95,12 +95,23 @@ static double allowance(const Series *series, double level, double tolerance)
     return fmax(level * tolerance, series->resolution);
 }
 
-/* Whether the 95% interval of the difference lies wholly beyond the tolerance. */
+/* Whether it is 95% sure that they differ by more than the tolerance. */
 static bool differs(const Series *series, Level level, Level last)
 {
     double excess = fabs(level.mean - last.mean) - allowance(series, last.mean, SETTLE_TOLERANCE);
     double error = sqrt(level.variance / level.count + last.variance / last.count);
-    return excess > 0 && student_cdf(excess / error, level.count + last.count - 2) > 0.975;
+    return excess > 0 && student_cdf(excess / error, level.count + last.count - 2) > 0.95;
+}
+
+/* The usual distance between the logarithms of neighbours from `from` on. For normal noise it is
+ * about one standard deviation, and changes of level do not raise it. */
+static double usual_step(const Series *series, size_t from)
+{
+    size_t count = series->count - from;
+    g_autofree double *steps = g_new0(double, count);
+    for (size_t i = 1; i < count; i++)
+        steps[i] = fabs(series->logs[from + i] - series->logs[from + i - 1]);
+    return stats_median(steps, count);
 }
 
 /* The published penalty, 15 ln n, is meant for thousands of costs, and hides a step of 20% among a
@@ -108,13 +119,9 @@ static bool differs(const Series *series, Level level, Level last)
  * segment, so the floor follows the noise of the whole series. */
 static GArray *cut_into_segments(const Series *series)
 {
-    size_t count = series->count;
-    g_autofree double *steps = g_new0(double, count);
-    for (size_t i = 1; i < count; i++)
-        steps[i] = fabs(series->logs[i] - series->logs[i - 1]);
-    double least_noise = fmax(LEAST_NOISE, 0.7 * stats_median(steps, count));
-    double penalty = 15 * pow(log((double)count), 2) / log(3000);
-    return changepoints_find(series->logs, count, penalty, least_noise * least_noise);
+    double least_noise = fmax(LEAST_NOISE, 0.7 * usual_step(series, 0));
+    double penalty = 15 * pow(log((double)series->count), 2) / log(3000);
+    return changepoints_find(series->logs, series->count, penalty, least_noise * least_noise);
 }
 
 static History compare_segments(const Series *series)
@@ -137,6 +144,25 @@ static History compare_segments(const Series *series)
         *(level.mean > final.mean ? &history.dearer : &history.cheaper) += length;
     }
     return history;
+}
+
+/* A level that keeps switching passes for one noisy segment. This looks past the latest start for
+ * two runs, each too long for a spike, with a clear gap between them. */
+static bool jumps(const Series *series)
+{
+    size_t run = MAX(series->longest_spike + 1, 3);
+    double least_gap = fmax(log1p(2 * SETTLE_TOLERANCE), 3 * usual_step(series, series->count / 2));
+    for (size_t at = MAX(series->latest_start + 1, run); at + run <= series->count; at++) {
+        double rise = INFINITY, fall = INFINITY;
+        for (size_t pair = 0; pair < run * run; pair++) {
+            double change = series->logs[at + pair / run] - series->logs[at - 1 - pair % run];
+            rise = fmin(rise, change);
+            fall = fmin(fall, -change);
+        }
+        if (fmax(rise, fall) > least_gap)
+            return true;
+    }
+    return false;
 }
 
 /* The sum of the squared distances of some costs from their mean. */
@@ -217,7 +243,7 @@ Settling settle_find(const double *costs, size_t count, double resolution)
     const Settling unsteady = {SETTLE_UNSTEADY, count, NAN};
     g_auto(Series) series = set_outliers_aside(costs, count, resolution);
     History history = compare_segments(&series);
-    if (history.start > series.latest_start || drifts(&series, history.start))
+    if (history.start > series.latest_start || jumps(&series) || drifts(&series, history.start))
         return unsteady;
 
     size_t start = history.start;

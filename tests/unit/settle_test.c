@@ -54,6 +54,11 @@ static double late_excursion(double at)
     return at >= 0.9 && at < 0.92 ? 1.1 : 1;
 }
 
+static double switching(double at)
+{
+    return (int)(at * 10) % 2 ? 1.3 : 1;
+}
+
 static double rising(double at)
 {
     return 1 + 2 * at;
@@ -155,6 +160,7 @@ TEST(a_move_in_the_last_sixth_is_unsteady)
     expect(late_slowdown, SETTLE_UNSTEADY, 0, 0);
     expect(rising, SETTLE_UNSTEADY, 0, 0);
     expect(falling, SETTLE_UNSTEADY, 0, 0);
+    expect_at(60, switching, SETTLE_UNSTEADY, 0, 0);
     expect_at(3000, late_excursion, SETTLE_UNSTEADY, 0, 0);
 }
 
