@@ -1,6 +1,7 @@
 """simmer bench, on cases whose cost is known."""
 import json
 import shutil
+from urllib.parse import quote
 
 import pytest
 from harness import Folded
@@ -35,7 +36,7 @@ def test_each_name_runs_once_whatever_it_holds(simmer, cases):
         report = json.loads((folder / "benchmark.json").read_text(errors="replace"))
         assert [row["name"] for row in report["benchmarks"]] == [name]
         assert result["benchmark"]["name"] == name
-        assert (folder / "settled.svg").exists() and f"{result['dir']}/" in index
+        assert (folder / "settled.svg").exists() and quote(result["dir"]) + "/" in index
 
 
 @pytest.mark.parametrize("case, windows", [

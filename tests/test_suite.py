@@ -3,9 +3,9 @@ import json
 import os
 import signal
 import subprocess
-import time
 
 import pytest
+from hosts import wait_until
 
 VARIANTS = {"old": {"env": {"WHO": "old"}}, "new": {"env": {"WHO": "new"}}}
 
@@ -26,13 +26,6 @@ def stored(simmer, reports="reports"):
 
 def words(simmer, name):
     return (simmer.cwd / name).read_text().split()
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def test_variants_take_turns_one_launch_at_a_time(anyone):

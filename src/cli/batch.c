@@ -2,6 +2,7 @@
 
 #include "cli/command.h"
 #include "cli/launch_options.h"
+#include "compare/basis.h"
 #include "launch/result.h"
 #include "report/format.h"
 #include "suite/ending.h"
@@ -122,11 +123,11 @@ static void warn_once(const char *text)
 
 static char *tell_result(const cJSON *result)
 {
-    double cpu = json_get_number(result, "cpu");
+    double cpu = basis_cost(BASIS_SETTLED, result);
     if (!json_get_bool(result, "ok"))
         return g_strdup_printf("FAILED: %s", json_get_text(result, "err") ?: "");
     if (isnan(cpu))
-        return g_strdup_printf("%s of CPU, not settled",
+        return g_strdup_printf("%s of CPU in all",
                                format_cost(1000 * json_get_number(result, "cpu_s")).text);
     return g_strdup_printf("%s/%s", format_cost(cpu).text, json_get_text(result, "unit") ?: "op");
 }

@@ -81,18 +81,19 @@ char *describe_headline(const Comparison *comparison)
         g_strdup_printf("%u of %u workload%s", alike, all, all == 1 ? "" : "s");
     const ComparedWorkload *worst = comparison_workload(comparison, 0);
     g_autofree char *finding = describe_finding(worst);
-    g_autoptr(GString) detail = g_string_new(worst->title);
+    g_autoptr(GString) detail = g_string_new(alike > 1 ? ", led by " : ": ");
+    g_string_append(detail, worst->title);
     if (worst->status == STATUS_COMPARED)
         g_string_append_printf(detail, " %s", describe_change(worst->judgement.ratio).text);
     if (*finding)
         g_string_append_printf(detail, " (%s)", finding);
     switch (comparison->verdict) {
     case VERDICT_REGRESSED:
-        return g_strdup_printf("%s regressed: %s.", which, detail->str);
+        return g_strdup_printf("%s regressed%s.", which, detail->str);
     case VERDICT_INCONCLUSIVE:
-        return g_strdup_printf("Inconclusive for %s: %s.", which, detail->str);
+        return g_strdup_printf("Inconclusive for %s%s.", which, detail->str);
     case VERDICT_IMPROVED:
-        return g_strdup_printf("No regression, and %s improved: %s.", which, detail->str);
+        return g_strdup_printf("No regression, and %s improved%s.", which, detail->str);
     default:
         return g_strdup_printf("No regression: %s unchanged at a threshold of %g%%.", which,
                                comparison->threshold);

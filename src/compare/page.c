@@ -105,8 +105,8 @@ static bool is_same_folder(const char *first, const char *second)
 static void add_functions(GString *page, const ComparedWorkload *workload, guint number)
 {
     enum { MOST_RISES = 8, MOST_FALLS = 4, LONGEST_NAME = 300 };
-    /* Of the workload's cost: anything less is a sample or two. */
-    const double least_ms = 0.001 * workload->judgement.base;
+    /* Of the workload's cost: anything less is lost in the noise of sampling. */
+    const double least_ms = 0.003 * workload->judgement.base;
     g_autofree char *id = g_strdup_printf("functions-%u", number);
     page_begin_table(page, id,
                      (const char *const[]){"Function", ">Change in self CPU", ">Of the base cost",
@@ -133,8 +133,8 @@ static void add_details(GString *page, const Comparison *comparison, guint index
                         const char *reports)
 {
     const ComparedWorkload *workload = comparison_workload(comparison, index);
-    html_add(page, "<p>%s CPU per %s in each launch%s.<br>",
-             workload->basis == BASIS_SETTLED ? "Settled" : "All", workload->unit,
+    html_add(page, "<p>%s per %s%s.<br>",
+             workload->basis == BASIS_SETTLED ? "Settled CPU" : "CPU from start to exit,", workload->unit,
              workload->paired ? ", paired by round" : "");
     for (Side side = 0; side < SIDES; side++) {
         bool is_here = is_same_folder(comparison->sources[side].path, reports);

@@ -104,11 +104,11 @@ static void add_windows(BenchPart *bench, size_t run_count)
         Tick to = {.t = loop.span.t1, .cpu_s = loop_cpu(bench, &trials[i], loop.span)};
         launch_add_window(launch, from, to, trials[i].iterations, true, NULL);
         earliest = loop.span.t1;
-        if (!loop.sure && launch->profile)
+        if (!loop.sure)
             warnings_add(launch->warnings,
                          "The timed loop could not be told apart from the case's untimed work, so "
-                         "the settled graph may hold some of that; give set-up a function of its "
-                         "own, avoid PauseTiming(), or raise --min-time.");
+                         "the settled graph and counters may hold some of that; keep sampling on, "
+                         "give set-up a function of its own, avoid PauseTiming(), or raise --min-time.");
     }
 }
 

@@ -81,7 +81,7 @@ TEST(one_launch_decides_nothing)
 
 TEST(fifty_unchanged_workloads_rarely_raise_an_alarm)
 {
-    enum { SUITES = 500, WORKLOADS = 50 };
+    enum { SUITES = 1000, WORKLOADS = 50 };
     const World worlds[] = {
         {3, 3, 1, 0.05, 0.05},
         {6, 6, 1, 0.02, 0.02},
