@@ -53,6 +53,11 @@ def test_names_the_line_of_anything_else(simmer, text, complaint):
     assert complaint in done.stderr and not done.stdout
 
 
+def test_a_missing_first_cost_does_not_pass_unseen(simmer):
+    assert not simmer("settle", input="cost\n" + "1\n" * 9).stderr
+    assert "'n/a' was skipped" in simmer("settle", input="cost\nn/a\n" + "1\n" * 9).stderr
+
+
 def test_names_a_file_that_cannot_be_read(simmer):
     assert "absent.txt: No such file" in simmer("settle", "absent.txt", status=1).stderr
     assert "Is a directory" in simmer("settle", ".", status=1).stderr

@@ -7,16 +7,16 @@
 #include <math.h>
 #include <string.h>
 
-static GArray *read_costs(const char *path, GError **error)
+static GArray *read_costs(const char *path, Warnings *warnings, GError **error)
 {
     if (!path || strcmp(path, "-") == 0)
-        return column_read(stdin, "stdin", error);
+        return column_read(stdin, "stdin", warnings, error);
     FILE *file = fopen(path, "re");
     if (!file) {
         error_set_errno(error, "cannot read %s", path);
         return NULL;
     }
-    GArray *costs = column_read(file, path, error);
+    GArray *costs = column_read(file, path, warnings, error);
     fclose(file);
     return costs;
 }
@@ -40,12 +40,14 @@ static int run(int count, char **arguments)
     if (count > 1)
         return cli_fail_usage("settle reads one file, not %d", count);
     g_autoptr(GError) error = NULL;
-    g_autoptr(GArray) costs = read_costs(arguments[0], &error);
+    g_autoptr(Warnings) warnings = warnings_new();
+    g_autoptr(GArray) costs = read_costs(arguments[0], warnings, &error);
     if (costs && costs->len < SETTLE_ENOUGH_COSTS)
         error_set(&error, "too few numbers: a verdict needs at least %d, and there are %u",
                   SETTLE_ENOUGH_COSTS, costs->len);
     if (!costs || error)
         return cli_fail(error);
+    cli_warn(warnings);
     return print_verdict(settle_find(&g_array_index(costs, double, 0), costs->len, 0));
 }
 

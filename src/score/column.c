@@ -10,6 +10,7 @@ static const char BEFORE_CELL[] = " \t\"", AFTER_CELL[] = " \t\",;";
 typedef struct {
     GArray *costs;
     size_t header_lines;
+    Warnings *warnings;
 } Column;
 
 /* Reads up to LF, CRLF or CR, but not much past the limit. Returns false at the end of the file. */
@@ -34,10 +35,18 @@ static char *trim_to_cell(char *line)
     return line + strspn(line, BEFORE_CELL);
 }
 
-/* A mistyped first number must not pass for a header, while "2026 results" may. */
-static bool looks_like_header(const char *cell)
+static bool skip_as_header(Column *column, const char *cell)
 {
-    return g_regex_match_simple("^[^-+.,;\\d]|[[:alpha:]]{3}", cell, G_REGEX_RAW, 0);
+    /* A mistyped first number must not pass for a header, while "2026 results" may. */
+    bool is_text = g_regex_match_simple("^[^-+.,;\\d]|[[:alpha:]]{3}", cell, G_REGEX_RAW, 0);
+    if (!is_text || column->costs->len > 0 || column->header_lines == MAX_HEADER_LINES)
+        return false;
+    if (column->header_lines++ > 0)
+        warnings_add(column->warnings,
+                     "'%.40s' was skipped as a further line of the header; if it stands for a "
+                     "cost, write that as a number.",
+                     cell);
+    return true;
 }
 
 static const char *hint_for(const char *cell)
@@ -58,8 +67,7 @@ static bool add_line(Column *column, GString *line, GError **error)
     if (!*cell)
         return true;
     double cost = g_ascii_strtod(cell, &end);
-    if (*end && column->costs->len == 0 && looks_like_header(cell) &&
-        column->header_lines++ < MAX_HEADER_LINES)
+    if (*end && skip_as_header(column, cell))
         return true;
     if (*end)
         return error_set(error, "expected a number, not '%.40s'%s", cell, hint_for(cell));
@@ -71,11 +79,11 @@ static bool add_line(Column *column, GString *line, GError **error)
     return true;
 }
 
-GArray *column_read(FILE *file, const char *origin, GError **error)
+GArray *column_read(FILE *file, const char *origin, Warnings *warnings, GError **error)
 {
     g_autoptr(GArray) costs = g_array_new(false, false, sizeof(double));
     g_autoptr(GString) line = g_string_new(NULL);
-    Column column = {costs};
+    Column column = {costs, 0, warnings};
     for (size_t number = 1; read_line(file, line); number++) {
         if (!add_line(&column, line, error)) {
             g_prefix_error(error, "%s: line %zu: ", origin, number);

@@ -1,9 +1,10 @@
 /* Reads a series of costs as people save it: one number a line. */
 #pragma once
 #include "base/error.h"
+#include "base/warnings.h"
 
 #include <stdio.h>
 
 /* Returns the costs (of double), which the caller frees. Blank rows are skipped, and so are up to
  * three lines of title and header. The error names `origin` and the line. */
-GArray *column_read(FILE *file, const char *origin, GError **error);
+GArray *column_read(FILE *file, const char *origin, Warnings *warnings, GError **error);

@@ -11,7 +11,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     FILE *file = size ? fmemopen((void *)data, size, "r") : NULL;
     if (!file)
         return 0;
-    g_autoptr(GArray) costs = column_read(file, "fuzz", NULL);
+    g_autoptr(GArray) costs = column_read(file, "fuzz", NULL, NULL);
     fclose(file);
     if (!costs || costs->len < SETTLE_FEWEST_COSTS)
         return 0;
