@@ -13,7 +13,8 @@ def cases(build):
 
 
 def bench(simmer, binary, pattern, *flags, min_time=0.2, status=0):
-    done = simmer("bench", "--min-time", min_time, "--filter", pattern, *flags, binary, status=status)
+    done = simmer("bench", "--min-time", min_time, "--filter", pattern, *flags, binary,
+                  status=status)
     return [json.loads(line) for line in done.stdout.splitlines()]
 
 

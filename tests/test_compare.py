@@ -92,7 +92,8 @@ def test_a_plain_command_is_compared_by_all_its_cpu(simmer, build):
     for reports, ops in [("base", 20), ("new", 30)] * 3:
         simmer("run", "--reports", reports, "--settle", 0, "--window", 0.02, "--",
                build("stages.c"), ops)
-    [workload] = json.loads(simmer("compare", "--json", "base", "new", status=1).stdout)["workloads"]
+    done = simmer("compare", "--json", "base", "new", status=1)
+    [workload] = json.loads(done.stdout)["workloads"]
     assert (workload["basis"], workload["unit"]) == ("whole", "launch")
     assert workload["ratio"] == pytest.approx(1.5, abs=0.05)
 
@@ -107,7 +108,7 @@ def test_ops_that_never_settled_are_compared_over_the_whole_launch(simmer):
 def test_functions_rank_by_cost_not_by_share(simmer):
     """All shares but small's fall, yet big is what got slower. The program is renamed too."""
     base = launches("a", STEADY, bin="/b/app1",
-                    stacks="app1;main;big;helper_[i] 800\napp1;main;small 100\napp1;main;gone 100\n")
+                    stacks="app1;main;big;helper_[i] 8\napp1;main;small 1\napp1;main;gone 1\n")
     new = launches("a", STEADY, 2, bin="/b/app2",
                    stacks="app2;main;big;helper_[i] 150\napp2;main;small 50\n")
     functions = compare(simmer, base, new, status=1)["workloads"][0]["functions"]
@@ -207,8 +208,8 @@ def test_a_damaged_line_is_named_and_the_rest_are_used(simmer):
     ([], "two reports"),
 ])
 def test_what_cannot_be_compared_is_not_a_regression(simmer, arguments, cause):
-    for name, results in [("a", launches("a", STEADY)), ("b", launches("b", STEADY)), ("empty", [])]:
-        store(simmer.cwd, name, results)
+    for name, costs in [("a", STEADY), ("b", STEADY), ("empty", [])]:
+        store(simmer.cwd, name, launches(name, costs))
     done = simmer("compare", *arguments, status=2)
     assert cause in done.stderr and not done.stdout
 

@@ -85,6 +85,21 @@ def test_a_kept_home_is_cold_then_warm(anyone):
     assert not list((anyone.cwd / "reports").glob(".homes*"))
 
 
+def test_a_defined_workload_keeps_its_home_only_under_a_jit(simmer, build):
+    (simmer.cwd / "libs/relax/compiler/rwbench").mkdir(parents=True)
+    (simmer.cwd / "standin").write_text(
+        f'#!/bin/sh\ncd {simmer.cwd}; {COUNT_VISITS}; exec {build("makepad_standin.c")} "$@"\n')
+    (simmer.cwd / "standin").chmod(0o755)
+    write(simmer, {"wl": "rw:sort", "settle": 2}, src=".", bin="standin", rounds=2,
+          env={"STANDIN_COMPILE_S": 0},
+          variants={"ncpu": {"kind": "native"}, "jit": {"kind": "jit"}})
+    simmer("suite", "suite.json")
+    assert words(simmer, "seen") == ["1", "1", "1", "2"]
+    assert [(result["wl"], result["label"], result["mode"]) for result in stored(simmer)] == [
+        ("rw:sort", "rw-sort-ncpu-1", "-"), ("rw:sort", "rw-sort-jit-1", "cold"),
+        ("rw:sort", "rw-sort-ncpu-2", "-"), ("rw:sort", "rw-sort-jit-2", "warm")]
+
+
 def test_a_home_that_the_user_names_is_never_emptied(simmer):
     write(simmer, shell("a", COUNT_VISITS, home="mine", keep_home=True))
     simmer("suite", "suite.json")
@@ -187,7 +202,8 @@ ROLE = {"name": "r", "command": ["true"]}
     (shell("b", cap="soon"), {}, "(b): 'cap': expected seconds"),
     (shell("b", pty="yes"), {}, "(b): 'pty': expected true or false"),
     (shell("b", env={"V": 1.10}), {}, "(b): 'env': the value of 'V' must be a text"),
-    (shell("b", meta={"cpu": "1"}), {}, "(b): --meta cpu"),
+    (shell("b", meta={"cpu": "1"}), {}, "(b): 'meta': simmer sets 'cpu'"),
+    (shell("b", meta="mode=x", host="h"), {}, "(b): 'meta': simmer sets 'mode'"),
     (shell("b", event="cylces"), {}, "cylces"),
     (shell("b", wait_tree=True, **{"wait-tree": True}), {}, "'wait-tree' is given twice"),
     (shell("b", no_index=True), {}, "unknown key 'no_index'"),
@@ -201,7 +217,7 @@ ROLE = {"name": "r", "command": ["true"]}
     ("b", {}, "workloads[1]: expected an object"),
     ({"label": "b", "roles": [ROLE, ROLE]}, {}, "roles[1]: 'name': two roles"),
     ({"label": "b", "roles": [{**ROLE, "redy": "x"}]}, {}, "roles[0]: unknown key 'redy'"),
-    ({"label": "b", "roles": [{"name": "r"}]}, {}, "(b): r: nothing to launch"),
+    ({"label": "b", "roles": [{"name": "r"}]}, {}, "(b): role r: nothing to launch"),
     (shell("b", roles=[ROLE]), {}, "only one of"),
 ])
 def test_a_fault_names_its_place_before_any_launch(simmer, workload, keys, told):

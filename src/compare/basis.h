@@ -3,9 +3,9 @@
 #include "compare/pairs.h"
 
 typedef enum {
-    BASIS_SETTLED,    /* `cpu`: settled CPU per op, or per second of a launch that was stopped */
-    BASIS_WHOLE_OPS,  /* the launch's CPU over all its ops, warm-up included */
-    BASIS_WHOLE_RUN,  /* the launch's CPU */
+    BASIS_SETTLED,   /* `cpu`: settled CPU per op, or per second of a launch that was stopped */
+    BASIS_WHOLE_OPS, /* the launch's CPU over all its ops, warm-up included */
+    BASIS_WHOLE_RUN, /* the launch's CPU */
 } Basis;
 
 /* The best basis that both sides have. Each side must have a launch that is ok. */

@@ -135,7 +135,8 @@ static void warn_of_costs(const ComparedWorkload *workload, Warnings *warnings)
         unsigned all = group->ok->len + group->failed;
         unsigned costless = group->ok->len - workload->costs[side]->len;
         if (group->failed > 0)
-            warnings_add(warnings, "%s: %u of %u %s launches failed and are left out; see the logs.",
+            warnings_add(warnings,
+                         "%s: %u of %u %s launches failed and are left out; see the logs.",
                          workload->title, group->failed, all, SIDE_NAMES[side]);
         if (costless > 0)
             warnings_add(warnings,

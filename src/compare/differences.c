@@ -56,7 +56,7 @@ void differences_warn(const Pair *pair, Warnings *warnings)
         const Condition *condition = &CONDITIONS[i];
         g_autofree char *base = list_values(&pair->sides[SIDE_BASE], condition);
         g_autofree char *new = list_values(&pair->sides[SIDE_NEW], condition);
-        if (*base && *new && strcmp(base, new) != 0)
+        if (*base && *new &&strcmp(base, new) != 0)
             warnings_add(warnings,
                          "The %s differs (base %s, new %s), which may itself change the cost; %s.",
                          condition->title, base, new, condition->remedy);

@@ -54,8 +54,9 @@ static void add_overview(GString *page, const Comparison *comparison)
 {
     double reach = find_reach(comparison);
     page_begin_table(page, "workloads",
-                     (const char *const[]){"Workload", "Verdict", ">Change", "Against the threshold",
-                                           ">95% interval", ">Base", ">New", "Note", NULL});
+                     (const char *const[]){"Workload", "Verdict", ">Change",
+                                           "Against the threshold", ">95% interval", ">Base",
+                                           ">New", "Note", NULL});
     for (guint i = 0; i < comparison->workloads->len; i++) {
         const ComparedWorkload *workload = comparison_workload(comparison, i);
         const Judgement *judgement = &workload->judgement;
@@ -134,8 +135,8 @@ static void add_details(GString *page, const Comparison *comparison, guint index
 {
     const ComparedWorkload *workload = comparison_workload(comparison, index);
     html_add(page, "<p>%s per %s%s.<br>",
-             workload->basis == BASIS_SETTLED ? "Settled CPU" : "CPU from start to exit,", workload->unit,
-             workload->paired ? ", paired by round" : "");
+             workload->basis == BASIS_SETTLED ? "Settled CPU" : "CPU from start to exit,",
+             workload->unit, workload->paired ? ", paired by round" : "");
     for (Side side = 0; side < SIDES; side++) {
         bool is_here = is_same_folder(comparison->sources[side].path, reports);
         add_launches(page, workload, side, is_here ? reports : NULL);
@@ -153,8 +154,8 @@ static void add_details(GString *page, const Comparison *comparison, guint index
 
 GString *comparison_page(const Comparison *comparison, const char *reports)
 {
-    g_autofree char *title = g_strdup_printf("%s against %s", comparison->names[SIDE_NEW],
-                                             comparison->names[SIDE_BASE]);
+    g_autofree char *title =
+        g_strdup_printf("%s against %s", comparison->names[SIDE_NEW], comparison->names[SIDE_BASE]);
     g_autofree char *headline = describe_headline(comparison);
     GString *page = page_begin("../", title);
     html_add(page, "<div class='notice %s'>%s</div>\n",

@@ -25,12 +25,13 @@ static bool write_graph(const Comparison *comparison, guint index, const char *f
 {
     const ComparedWorkload *workload = comparison_workload(comparison, index);
     g_autofree char *unit = g_strconcat("ms/", workload->unit, NULL);
-    g_autofree char *subtitle =
-        g_strdup_printf("%s against %s: %s", comparison->names[SIDE_NEW],
-                        comparison->names[SIDE_BASE], describe_change(workload->judgement.ratio).text);
+    g_autofree char *subtitle = g_strdup_printf("%s against %s: %s", comparison->names[SIDE_NEW],
+                                                comparison->names[SIDE_BASE],
+                                                describe_change(workload->judgement.ratio).text);
     g_autoptr(GString) svg = g_string_new(NULL);
     flame_write_svg(workload->tree,
-                    &(FlameStyle){.title = workload->title, .subtitle = subtitle, .unit = unit}, svg);
+                    &(FlameStyle){.title = workload->title, .subtitle = subtitle, .unit = unit},
+                    svg);
     g_autofree char *name = g_strdup_printf("w%u.svg", index + 1);
     return page_write_file(folder, name, svg->str, error);
 }
@@ -67,7 +68,8 @@ static GString *summarize(const Comparison *comparison)
     if (count > MOST_ROWS)
         markdown_add(out, "\n%u more are on the report's comparison page.\n", count - MOST_ROWS);
     for (guint i = 0; i < MIN(comparison->warnings->len, MOST_WARNINGS); i++) {
-        g_autofree char *warning = format_shortened(comparison->warnings->pdata[i], LONGEST_SENTENCE);
+        g_autofree char *warning =
+            format_shortened(comparison->warnings->pdata[i], LONGEST_SENTENCE);
         markdown_add(out, i == 0 ? "\n- %s\n" : "- %s\n", warning);
     }
     return out;

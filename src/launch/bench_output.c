@@ -45,7 +45,8 @@ bool bench_follow_line(GArray *trials, const char *line, double t)
 cJSON *bench_parse_report(const char *text, size_t length, GError **error)
 {
     /* The library writes one member a line, so a value that ends a line is outside any string. */
-    g_autoptr(GRegex) not_finite = g_regex_new(": -?(NaN|Infinity)(?=,?$)", G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GRegex) not_finite =
+        g_regex_new(": -?(NaN|Infinity)(?=,?$)", G_REGEX_MULTILINE, 0, NULL);
     g_autofree char *valid = g_utf8_make_valid(text, length);
     g_autofree char *strict = g_regex_replace_literal(not_finite, valid, -1, 0, ": null", 0, error);
     return strict ? json_parse(strict, strlen(strict), "the library's report", error) : NULL;
@@ -66,7 +67,8 @@ static GPtrArray *find_rows(const cJSON *report, const char *run_type)
     cJSON_ArrayForEach (row, json_get(report, "benchmarks")) {
         bool wanted = strcmp(json_get_text(row, "run_type") ?: "iteration", run_type) == 0;
         for (size_t i = 0; i < G_N_ELEMENTS(IDENTITY); i++) {
-            if (islessgreater(json_get_number(row, IDENTITY[i]), json_get_number(last, IDENTITY[i])))
+            if (islessgreater(json_get_number(row, IDENTITY[i]),
+                              json_get_number(last, IDENTITY[i])))
                 wanted = false;
         }
         if (wanted)
@@ -124,7 +126,8 @@ size_t bench_find_timed_runs(GArray *trials, const cJSON *report, GError **error
     for (size_t i = 0; i < (size_t)count; i++) {
         BenchTrial *run = &g_array_index(trials, BenchTrial, trials->len - (size_t)count + i);
         finish_run(run, report, rows->len ? rows->pdata[i] : NULL);
-        if (!(run->iterations > 0 && run->real_s > 0 && isfinite(run->real_s + run->cpu_s + run->span.t1)))
+        if (!(run->iterations > 0 && run->real_s > 0 &&
+              isfinite(run->real_s + run->cpu_s + run->span.t1)))
             return error_set(error, "the case never ran its timed loop");
     }
     return (size_t)count;
@@ -157,8 +160,9 @@ cJSON *bench_describe(const cJSON *report)
 {
     g_autoptr(GPtrArray) runs = find_rows(report, "iteration");
     g_autoptr(GPtrArray) aggregates = find_rows(report, "aggregate");
-    cJSON *figures = describe_row(runs->len ? runs->pdata[runs->len - 1]
-                                  : aggregates->len ? aggregates->pdata[0] : NULL);
+    cJSON *figures = describe_row(runs->len         ? runs->pdata[runs->len - 1]
+                                  : aggregates->len ? aggregates->pdata[0]
+                                                    : NULL);
     if (aggregates->len == 0)
         return figures;
     /* An aggregate's "iterations" is the number of repetitions. */

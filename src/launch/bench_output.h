@@ -22,7 +22,8 @@ bool bench_follow_line(GArray *trials, const char *line, double t);
 cJSON *bench_parse_report(const char *text, size_t length, GError **error);
 
 /* Returns how many trials at the end of `trials` are the timed runs that `report` tells of, after
- * setting their iterations and times to those of one run. Fails, with 0, if the case did not run. */
+ * setting their iterations and times to those of one run. Fails, with 0, if the case did not run.
+ */
 size_t bench_find_timed_runs(GArray *trials, const cJSON *report, GError **error);
 
 /* The library's own figures and counters, for the result's `benchmark`. */

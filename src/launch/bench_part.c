@@ -105,10 +105,11 @@ static void add_windows(BenchPart *bench, size_t run_count)
         launch_add_window(launch, from, to, trials[i].iterations, true, NULL);
         earliest = loop.span.t1;
         if (!loop.sure)
-            warnings_add(launch->warnings,
-                         "The timed loop could not be told apart from the case's untimed work, so "
-                         "the settled graph and counters may hold some of that; keep sampling on, "
-                         "give set-up a function of its own, avoid PauseTiming(), or raise --min-time.");
+            warnings_add(
+                launch->warnings,
+                "The timed loop could not be told apart from the case's untimed work, so "
+                "the settled graph and counters may hold some of that; keep sampling on, "
+                "give set-up a function of its own, avoid PauseTiming(), or raise --min-time.");
     }
 }
 
@@ -134,7 +135,8 @@ static void named(LaunchPart *part, Launch *launch)
     g_autoptr(GError) error = NULL;
     /* A crash or an exit status says more than the report that it cut short. */
     if (!read_report((BenchPart *)part, &error) && (launch->stopped || launch->exit == 0))
-        launch_fail(launch, "%s", launch->stopped ? "stopped before the case ended" : error->message);
+        launch_fail(launch, "%s",
+                    launch->stopped ? "stopped before the case ended" : error->message);
 }
 
 static void describe(LaunchPart *part, G_GNUC_UNUSED Launch *launch, cJSON *result)

@@ -31,9 +31,9 @@ static bool run_child(const LaunchOptions *options, int out, int err, int *statu
     g_strv_builder_addv(builder, (const char **)arguments);
     g_auto(GStrv) argv = g_strv_builder_end(builder);
     pid_t parent = getpid(), child = 0;
-    if (!g_spawn_async_with_fds(NULL, argv, NULL,
-                                G_SPAWN_FILE_AND_ARGV_ZERO | G_SPAWN_DO_NOT_REAP_CHILD, set_up_child,
-                                &parent, &child, -1, out, options->show_output ? -1 : err, error))
+    if (!g_spawn_async_with_fds(
+            NULL, argv, NULL, G_SPAWN_FILE_AND_ARGV_ZERO | G_SPAWN_DO_NOT_REAP_CHILD, set_up_child,
+            &parent, &child, -1, out, options->show_output ? -1 : err, error))
         return false;
     ending_forward_to(child);
     /* Until it is reaped, its id cannot pass to a process that must not get our signals. */

@@ -7,7 +7,7 @@
 
 enum { MOST_VARIANTS = 100, MOST_ROLES = 100, MOST_ENTRIES = 50000, ROUNDS_WITH_VARIANTS = 3 };
 
-static const char *const FILE_KEYS[] = {"workloads",   "variants",   "rounds",     "base", "schema",
+static const char *const FILE_KEYS[] = {"workloads",  "variants",    "rounds",     "base", "schema",
                                         "quiet-wait", "quiet-cores", "quiet-span", NULL};
 static const char *const WORKLOAD_KEYS[] = {"roles", "variants", "rounds", NULL};
 static const char *const ROLE_KEYS[] = {"name", NULL};
@@ -58,7 +58,8 @@ static bool read_rounds(const cJSON *layer, unsigned *rounds, GError **error)
     if (!json_get(layer, "rounds"))
         return true;
     if (!(number >= 1 && number <= SUITE_MOST_ROUNDS && number == trunc(number)))
-        return error_set(error, "'rounds': expected a whole number from 1 to %d", SUITE_MOST_ROUNDS);
+        return error_set(error, "'rounds': expected a whole number from 1 to %d",
+                         SUITE_MOST_ROUNDS);
     *rounds = (unsigned)number;
     return true;
 }
@@ -163,7 +164,8 @@ static bool add_role(Reader *reader, SuiteEntry *entry, const Workload *workload
                      const cJSON *variant, GError **error)
 {
     if (++reader->role_count > MOST_ENTRIES)
-        return error_set(error, "a round may have at most %d launches; split the file", MOST_ENTRIES);
+        return error_set(error, "a round may have at most %d launches; split the file",
+                         MOST_ENTRIES);
     g_autoptr(cJSON) merged = merge_layers(reader, workload, role, variant);
     LaunchOptions *options = suite_add_role(entry, role ? role->string : NULL);
     layer_apply(merged, options);
@@ -179,6 +181,21 @@ static bool add_role(Reader *reader, SuiteEntry *entry, const Workload *workload
     return launch_options_check(options, error);
 }
 
+static bool add_roles(Reader *reader, SuiteEntry *entry, const Workload *workload,
+                      const cJSON *variant, GError **error)
+{
+    if (!workload->roles->child)
+        return add_role(reader, entry, workload, NULL, variant, error);
+    const cJSON *role;
+    cJSON_ArrayForEach (role, workload->roles) {
+        if (!add_role(reader, entry, workload, role, variant, error)) {
+            g_prefix_error(error, "role %s: ", role->string);
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool add_entry(Reader *reader, const Workload *workload, const char *wl,
                       const cJSON *variant, GError **error)
 {
@@ -186,18 +203,14 @@ static bool add_entry(Reader *reader, const Workload *workload, const char *wl,
     if (!json_get(workload->own, "label"))
         g_strdelimit(entry->label, ":", '-');
     entry->variant = variant ? g_strdup(variant->string) : NULL;
-    entry->place = g_strconcat(reader->origin, ": ", workload->place,
-                               variant ? ", variant " : NULL, entry->variant, NULL);
+    entry->place = g_strconcat(reader->origin, ": ", workload->place, variant ? ", variant " : NULL,
+                               entry->variant, NULL);
     entry->rounds = workload->rounds;
-    const cJSON *role = workload->roles->child;
-    do {
-        if (add_role(reader, entry, workload, role, variant, error))
-            continue;
-        if (role)
-            fail_at(role->string, error);
-        return variant ? fail_at(variant->string, error) : false;
-    } while (role && (role = role->next));
-    return true;
+    if (add_roles(reader, entry, workload, variant, error))
+        return true;
+    if (variant)
+        g_prefix_error(error, "variant %s: ", variant->string);
+    return false;
 }
 
 /* As `simmer run` would name it. */

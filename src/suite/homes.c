@@ -93,7 +93,8 @@ const char *homes_prepare(Homes *homes, const SuiteEntry *entry, bool has_run,
                                           : g_canonicalize_filename(given->home, NULL);
     bool warm = has_run && entry->home == HOME_KEPT;
     if (!given->host) {
-        warm = (warm && g_file_test(home, G_FILE_TEST_IS_DIR)) || (given->home && holds_files(home));
+        warm =
+            (warm && g_file_test(home, G_FILE_TEST_IS_DIR)) || (given->home && holds_files(home));
         if (!warm && !given->home)
             folder_remove(home);
         if (g_mkdir_with_parents(home, 0700) != 0) {

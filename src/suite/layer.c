@@ -5,6 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+enum { MOST_ITEMS = 1000 };
+
 static bool holds_pairs(const char *key)
 {
     return strcmp(key, "env") == 0 || strcmp(key, "meta") == 0;
@@ -71,6 +73,8 @@ static bool set_option(LaunchOptions *options, const LaunchOption *option, const
     bool is_pairs = cJSON_IsObject(value) && holds_pairs(option->name);
     if (!is_pairs && !(cJSON_IsArray(value) && launch_option_repeats(option)))
         return set_value(options, option->name, value, error);
+    if (cJSON_GetArraySize(value) > MOST_ITEMS)
+        return error_set(error, "it may hold at most %d items", MOST_ITEMS);
     const cJSON *item;
     cJSON_ArrayForEach (item, value) {
         if (!(is_pairs ? set_pair : set_value)(options, option->name, item, error))
@@ -129,7 +133,8 @@ static bool read_member(cJSON *layer, const cJSON *member, const char *const *ow
     if (strcmp(key, "comment") == 0 || strcmp(key, "$schema") == 0)
         return true;
     bool is_own = g_strv_contains(own, key);
-    if (!is_own && !find_option(key) && strcmp(key, "command") != 0 && strcmp(key, "keep-home") != 0)
+    if (!is_own && !find_option(key) && strcmp(key, "command") != 0 &&
+        strcmp(key, "keep-home") != 0)
         return fail_unknown(member->string, own, error);
     if (json_get(layer, key))
         return error_set(error, "the key '%s' is given twice", member->string);

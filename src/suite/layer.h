@@ -1,5 +1,5 @@
-/* The keys of a suite file that shape a launch. The file, a workload, a role and a variant each give
- * one layer of them, and a later layer overrides an earlier one. Pure. */
+/* The keys of a suite file that shape a launch. The file, a workload, a role and a variant each
+ * give one layer of them, and a later layer overrides an earlier one. Pure. */
 #pragma once
 #include "base/json.h"
 #include "launch/options.h"

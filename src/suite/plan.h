@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     GArray *steps; /* of Step: those still to run */
     Shard shard;
-    char *id;      /* the results' `suite`, which a resumed run keeps */
+    char *id;              /* the results' `suite`, which a resumed run keeps */
     unsigned done, failed; /* steps of the run that is resumed, and how many of them failed */
 } Plan;
 

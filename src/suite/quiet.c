@@ -27,7 +27,9 @@ QuietRule quiet_complete(QuietRule rule)
     double cores = or_from_environment(rule.cores, "SB_QUIET_CORES");
     bool wanted = !isnan(cores) || !isnan(rule.span_s);
     return (QuietRule){
-        .wait_s = !isnan(wait_s) ? wait_s : wanted ? DEFAULT_WAIT_S : 0,
+        .wait_s = !isnan(wait_s) ? wait_s
+                  : wanted       ? DEFAULT_WAIT_S
+                                 : 0,
         .cores = isnan(cores) ? DEFAULT_CORES : cores,
         .span_s = isnan(rule.span_s) ? DEFAULT_SPAN_S : rule.span_s,
     };

@@ -5,8 +5,8 @@
 #include "report/shards.h"
 #include "report/store.h"
 #include "suite/child.h"
-#include "suite/homes.h"
 #include "suite/ending.h"
+#include "suite/homes.h"
 #include "suite/quiet.h"
 #include "suite/scenario.h"
 
@@ -43,7 +43,8 @@ static void add_role_options(LaunchOptions *options, const Runner *runner, const
     g_autofree char *label = plan_label(step, role->name);
     g_autofree char *wl = suite_role_wl(step->entry, role);
     g_autofree char *round = g_strdup_printf("%u", step->round);
-    g_autofree char *shard = g_strdup_printf("%u/%u", runner->plan->shard.index, runner->plan->shard.count);
+    g_autofree char *shard =
+        g_strdup_printf("%u/%u", runner->plan->shard.index, runner->plan->shard.count);
     suite_apply_options(options, role->options);
     launch_options_set(options, "reports", suite_reports(role->options), NULL);
     launch_options_set(options, "label", label, NULL);
@@ -112,7 +113,8 @@ static cJSON *launch_scenario(Runner *runner, const Step *step, GError **error)
 {
     guint count = step->entry->roles->len;
     g_autofree ScenarioRole *roles = g_new(ScenarioRole, count);
-    g_autoptr(GPtrArray) owned = g_ptr_array_new_with_free_func((GDestroyNotify)launch_options_free);
+    g_autoptr(GPtrArray) owned =
+        g_ptr_array_new_with_free_func((GDestroyNotify)launch_options_free);
     for (guint i = 0; i < count; i++) {
         LaunchOptions *options = launch_options_new();
         g_ptr_array_add(owned, options);
@@ -197,8 +199,8 @@ static bool write_indexes(const GPtrArray *folders, GError **error)
     return true;
 }
 
-bool suite_run(const Suite *suite, const Plan *plan, RemoteShare *share, const SuiteWatcher *watcher,
-               SuiteOutcome *outcome, GError **error)
+bool suite_run(const Suite *suite, const Plan *plan, RemoteShare *share,
+               const SuiteWatcher *watcher, SuiteOutcome *outcome, GError **error)
 {
     *outcome = (SuiteOutcome){plan->done, plan->failed, plan->steps->len};
     g_autofree Pace *paces = g_new0(Pace, suite->entries->len);

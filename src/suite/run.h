@@ -27,6 +27,7 @@ typedef struct {
     int signal; /* that ended it, or 0 */
 } SuiteOutcome;
 
-/* A launch that fails is counted, and the rest go on. It ends by building the index of each report directory, and fails only if one of those cannot be written. */
-bool suite_run(const Suite *suite, const Plan *plan, RemoteShare *share, const SuiteWatcher *watcher,
-               SuiteOutcome *outcome, GError **error);
+/* A launch that fails is counted, and the rest go on. It ends by building the index of each report
+ * directory, and fails only if one of those cannot be written. */
+bool suite_run(const Suite *suite, const Plan *plan, RemoteShare *share,
+               const SuiteWatcher *watcher, SuiteOutcome *outcome, GError **error);

@@ -18,8 +18,8 @@ typedef struct {
 /* One workload in one variant. */
 typedef struct {
     char *wl, *label;
-    char *variant; /* or NULL */
-    char *place;   /* where it is defined, for messages */
+    char *variant;     /* or NULL */
+    char *place;       /* where it is defined, for messages */
     unsigned workload; /* its workload's number, from 0 */
     unsigned rounds;
     HomeRule home;
@@ -42,7 +42,8 @@ Suite *suite_new(void);
 void suite_free(Suite *suite);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Suite, suite_free)
 
-/* Each adds an empty one, which stays its owner's. The entry's label is `wl` until it is changed. */
+/* Each adds an empty one, which stays its owner's. The entry's label is `wl` until it is changed.
+ */
 SuiteEntry *suite_add_entry(Suite *suite, unsigned workload, const char *wl);
 LaunchOptions *suite_add_role(SuiteEntry *entry, const char *name);
 

@@ -31,7 +31,8 @@ static BenchTrial read_threaded_run(const char *version, const char *times)
     assert_true(bench_follow_line(trials, "-- LOG(2): Running a for 2 b for 500", 1));
     assert_true(bench_follow_line(trials, times, 3));
     g_autofree char *text = g_strdup_printf(
-        "{\"context\": {\"library_version\": \"%s\"}, \"benchmarks\": [{\"run_type\": \"aggregate\","
+        "{\"context\": {\"library_version\": \"%s\"}, \"benchmarks\": [{\"run_type\": "
+        "\"aggregate\","
         "\"name\": \"a/process_time/threads:2\", \"repetitions\": 1, \"threads\": 2}]}",
         version);
     g_autoptr(cJSON) report = bench_parse_report(text, strlen(text), NULL);

@@ -24,7 +24,7 @@ static Judgement simulate(GRand *random, World world, double threshold, size_t t
     for (size_t i = 0; i < MAX(world.base_count, world.new_count); i++) {
         double level = 7.3 * exp(world.drift * normal(random));
         base[i] = level * exp(world.base_noise * normal(random));
-        new[i] = level * exp(world.new_noise * normal(random)) * world.ratio;
+        new[i] = level *exp(world.new_noise * normal(random)) * world.ratio;
         base[i] *= g_rand_double(random) < world.spikes ? 1.2 : 1;
         new[i] *= g_rand_double(random) < world.spikes ? 1.2 : 1;
     }
