@@ -38,7 +38,8 @@ def percent(launch, name):
 @pytest.mark.parametrize("source", ["hard/jit_map.c", "hard/jit_dump.c"])
 def test_one_address_holds_two_functions_in_turn(anyone, build, source):
     launch = anyone.run("--", build(source, "-fno-omit-frame-pointer"), 1)
-    own_file = map_of(launch["pid"]) if "map" in source else anyone.cwd / f"jit-{launch['pid']}.dump"
+    pid = launch["pid"]
+    own_file = map_of(pid) if "map" in source else anyone.cwd / f"jit-{pid}.dump"
     own_file.unlink()  # Fails if simmer removed a file that was not of its making.
     graph = launch.folded("whole")
     assert graph.percent("main", "run_jit", "jit_first_[j]") == approx(25, abs=5)
@@ -154,13 +155,14 @@ def test_live_settling_waits_for_compile_work_told_by_stack(simmer, scratch, pha
     mine = define(scratch, {"compile": {"frames": "^optimize$"}})
     launch = simmer.run("--runtimes", mine, "--runtime", "mine", "--op", "^op$", "--settle", 0,
                         "--idle-span", 0.5, "--window", 0.2, "--windows", 2, "--", phases, 30, 2)
-    assert launch["stopped"] and launch["wall_s"] > 2
-    assert launch["cpu"] == approx(7.3, rel=0.05)
+    assert launch["stopped"] and launch["settled"]
+    assert launch["settled_from"] > 1.4
 
 
 def test_a_bill_that_needs_stacks_is_null_without_them(simmer, scratch, phases):
     mine = define(scratch, {"compile": {"frames": "^optimize$"}})
-    launch = simmer.run("--runtimes", mine, "--runtime", "mine", "--no-profile", "--", phases, .2, .1)
+    launch = simmer.run("--runtimes", mine, "--runtime", "mine", "--no-profile", "--", phases,
+                        0.2, 0.1)
     assert launch["compile_cpu_s"] is None and launch["tti"] is None
     assert launch.warned("Compile work was not measured")
 

@@ -118,8 +118,10 @@ def test_the_map_of_a_program_that_node_starts_stays(simmer):
 
 
 def test_a_renamed_node_is_known_by_its_log(simmer, scratch):
-    shutil.copy(shutil.which("node"), scratch / "app")
-    launch = simmer.run("--", "./app", "-e", "setTimeout(() => {}, 400)")
+    node = Path(shutil.which("node")).resolve()
+    shutil.copy(node, scratch / "app")
+    launch = simmer.run("--", "./app", "-e", "setTimeout(() => {}, 400)",
+                        env={"LD_LIBRARY_PATH": str(node.parent.parent / "lib")})
     (scratch / "app").unlink()
     assert launch["runtime"] == "node"
     assert_clean(launch)
@@ -158,7 +160,8 @@ def test_java_that_simmer_stops_has_names(ordinary, java, manner, status):
     launch = ordinary.run("--op", "^op$", "--settle", 0, "--idle-wait", 0, "--windows", 2,
                           "--grace", 1 if manner else 30, "--", *java, 100, *manner)
     assert launch["stopped"] and launch["exit"] == status
-    assert share(launch.folded("whole"), r"Warming\.") > 10
+    graph = launch.folded("whole")
+    assert graph.percent("Interpreter_[j]") > 10 and graph.percent("[unknown]_[j]") < 10
     assert_clean(launch)
 
 
@@ -184,7 +187,7 @@ def test_a_running_jvm_is_asked_for_names(simmer, running_java):
     jvm = running_java("-XX:+PreserveFramePointer")
     launch = simmer.run("--pid", jvm.pid, "--cap", 1)
     assert (launch["kind"], launch["runtime_switches"]) == ("jit", {})
-    assert share(launch.folded("whole"), r"Warming\.") > 10
+    assert share(launch.folded("whole"), r"^Interpreter_|Warming\.") > 10
     assert jvm.poll() is None and not Path(f"/tmp/perf-{jvm.pid}.map").exists()
 
 

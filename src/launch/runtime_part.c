@@ -10,6 +10,8 @@
 
 /* A map's lines carry no time, so it is read at this interval until it has been still a while. */
 enum { FOLLOW_MS = 10, STILL_MS = 300 };
+/* How long before SIGKILL the names are asked for again: enough for a tick to fall in it. */
+static const double LAST_ASK_S = 0.12;
 
 typedef struct {
     LaunchPart part;
@@ -22,6 +24,7 @@ typedef struct {
     cJSON *added;                         /* the switches that were set */
     RuntimeWatch *watch;
     GHashTable *attachments; /* pid → Attachment */
+    double stopping_t;       /* when SIGTERM was sent; NaN unless there is a last ask to make */
     CompileBill *bill;
     guint follower; /* the source that reads growing maps, or 0 */
 } RuntimePart;
@@ -151,11 +154,18 @@ static void tick(LaunchPart *part, Launch *launch)
     pace_follower(self, launch->jit);
     if (launch_follows_score(launch))
         compile_bill_follow(self->bill);
+    /* A runtime that outlives SIGTERM goes on compiling, and SIGKILL will leave it no last word. */
+    if (launch_now(launch) - self->stopping_t > launch->plan.grace_s - LAST_ASK_S) {
+        self->stopping_t = NAN;
+        ask_for_names(self);
+    }
 }
 
-static void stopping(LaunchPart *part, G_GNUC_UNUSED Launch *launch)
+static void stopping(LaunchPart *part, Launch *launch)
 {
-    ask_for_names((RuntimePart *)part);
+    RuntimePart *self = (RuntimePart *)part;
+    ask_for_names(self);
+    self->stopping_t = launch_now(launch);
 }
 
 static void clean_up(RuntimePart *self)
@@ -256,6 +266,7 @@ bool runtime_part_add(Launch *launch, GError **error)
         .found = g_ptr_array_new(),
         .added = cJSON_CreateObject(),
         .attachments = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)attachment_free),
+        .stopping_t = NAN,
         .bill = compile_bill_new(launch),
     };
     launch_add_part(launch, &self->part);

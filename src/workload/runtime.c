@@ -71,7 +71,8 @@ static bool add_document(RuntimeSet *set, const cJSON *document, GError **error)
     if (!cJSON_IsObject(all))
         return error_set(error, "expected {\"schema\": 1, \"runtimes\": {NAME: {...}}}");
     if (json_get(document, "schema") && json_get_number(document, "schema") != 1)
-        return error_set(error, "schema: this simmer reads only schema 1");
+        return error_set(error,
+                         "schema: expected the number 1, the only schema that this simmer reads");
     if (!json_check_keys(document, (const char *const[]){"schema", "runtimes", NULL}, error))
         return false;
     cJSON_ArrayForEach (definition, all)
