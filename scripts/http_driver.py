@@ -41,7 +41,8 @@ class Client:
     def __init__(self, options: argparse.Namespace) -> None:
         url = urlsplit(options.url)
         kind = http.client.HTTPSConnection if url.scheme == "https" else http.client.HTTPConnection
-        self.connection = kind(url.hostname, url.port, timeout=REQUEST_TIMEOUT_S)
+        self.connection: http.client.HTTPConnection = kind(
+            url.hostname, url.port, timeout=REQUEST_TIMEOUT_S)
         self.target = (url.path or "/") + (f"?{url.query}" if url.query else "")
         self.options = options
 

@@ -140,8 +140,8 @@ def test_a_servers_cost_per_request(simmer, port):
 
 def test_the_http_driver_measures_nothing_but_the_server_at_work(simmer, port):
     def fail(path, *command):
-        return simmer.run("--no-profile", "--driver", f"{HTTP_DRIVER} http://127.0.0.1:{port}{path}",
-                          "--", *command, status=1)["err"]
+        load = f"{HTTP_DRIVER} http://127.0.0.1:{port}{path}"
+        return simmer.run("--no-profile", "--driver", load, "--", *command, status=1)["err"]
 
     assert "answered 404" in fail("/absent", *SERVER, port)
     assert fail("/", "sh", "-c", "exit 4").startswith("exited with status 4")

@@ -48,10 +48,10 @@ def launches(simmer_path, build, tmp_path_factory):
     with ThreadPoolExecutor(len(LAUNCHES)) as pool:
         for label, (wl, kind, *options) in LAUNCHES.items():
             if wl.startswith("rw:"):
-                wait([futures["game-helpers"], *(futures[done] for done in futures if "rw" in done)])
+                wait([futures[busy] for busy in ("game-helpers", "rw-native") if busy in futures])
             futures[label] = pool.submit(
-                sb, Simmer(simmer_path, tmp_path_factory.mktemp(label)), wl, kind, program, *options,
-                label=label, env={"SB_WINDOWS": "2"} if label == "game-10s" else None)
+                sb, Simmer(simmer_path, tmp_path_factory.mktemp(label)), wl, kind, program,
+                *options, label=label, env={"SB_WINDOWS": "2"} if label == "game-10s" else None)
     return {label: future.result() for label, future in futures.items()}
 
 
@@ -74,9 +74,9 @@ def test_each_launch_has_its_line_log_and_graphs(launches, label):
     assert (launch.folder / "settled.svg").exists()
     if kind == "jit":
         # Compile work ends after 3 s, and counts as idle once under 0.2 s of it is left.
-        left_s = {t: launch["compile_cpu_s"] - done_s for t, _, done_s, _ in launch.result["series"]}
-        assert all((cpu_s < 0.2) == (t > launch["tti"]) for t, cpu_s in left_s.items()
-                   if abs(t - launch["tti"]) > 0.3)
+        for t, _, compiled_s, _ in launch.result["series"]:
+            if abs(t - launch["tti"]) > 0.3:
+                assert (launch["compile_cpu_s"] - compiled_s < 0.2) == (t > launch["tti"])
         assert launch["tti"] < 4 and launch["cpu_to_idle"] < launch["cpu_s"]
     else:
         assert launch["tti"] is None and not launch["never_idle"]

@@ -73,8 +73,10 @@ bool values_check(const Workload *workload, GError **error)
 double values_read_number(const GMatchInfo *match, const char *group)
 {
     g_autofree char *text = match ? g_match_info_fetch_named(match, group) : NULL;
-    char *end = NULL;
-    double number = text && *text ? g_ascii_strtod(text, &end) : NAN;
+    if (!text || !*text)
+        return NAN;
+    char *end = text;
+    double number = g_ascii_strtod(text, &end);
     return isfinite(number) && !*end ? number : NAN;
 }
 

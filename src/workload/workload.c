@@ -43,7 +43,8 @@ static bool fill_string(Filler *filler, char **string, bool in_pattern, GError *
     *string = strcpy(cJSON_malloc(strlen(filled) + 1), filled); /* NOLINT: it was made to fit */
     g_autoptr(GError) fault = NULL;
     g_autoptr(GRegex) pattern = in_pattern ? g_regex_new(filled, G_REGEX_RAW, 0, &fault) : NULL;
-    return !fault || error_set(error, "expected a regular expression: %s", fault->message);
+    return !in_pattern || pattern ||
+           error_set(error, "expected a regular expression: %s", fault->message);
 }
 
 static bool check_required(const cJSON *object, const Schema *schema, GError **error)
