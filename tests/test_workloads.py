@@ -21,8 +21,9 @@ def test_an_unknown_family_lists_the_known_ones(simmer, scratch):
 
 def test_what_a_builtin_family_needs_is_named(simmer):
     paths = "--bin", "true", "--src", ".", "--home", "home"
-    assert "needs --home" in simmer("--wl", "game:x", *paths[:4], status=2).stderr
+    assert "--wl game:x needs --home" in simmer("--wl", "game:x", *paths[:4], status=2).stderr
     assert "'check'" in simmer("--wl", "rw:x", *paths, "--meta", "check=1", status=2).stderr
+    assert "rwbench, which is not a directory" in simmer("--wl", "rw:x", *paths, status=1).stderr
     done = simmer("--wl", "game:x", *paths, env={"SB_WINDOWS": "many"}, status=1)
     assert "windows: expected" in done.stderr and "many" in done.stderr
 

@@ -39,6 +39,9 @@ static bool prepare(LaunchPart *part, Launch *launch, GError **error)
         return error_set_errno(error, "--home: cannot create %s", home);
     if (!workload_make_files(self->workload, launch->plan.cwd, error))
         return false;
+    if (!g_file_test(launch->plan.cwd, G_FILE_TEST_IS_DIR))
+        return error_set(error, "%s runs in %s, which is not a directory", launch->options->wl,
+                         launch->plan.cwd);
     g_autoptr(Workload) fresh = workload_from_options(self->catalog, launch->options, error);
     if (!fresh)
         return false;

@@ -174,7 +174,11 @@ Workload *workload_new(const Catalog *catalog, const WorkloadRequest *request, G
     g_autoptr(GString) path = g_string_new(NULL);
     if (resolve(workload, family, request, path, error))
         return g_steal_pointer(&workload);
-    g_prefix_error(error, "%s%s: ", workload->place, path->str);
+    /* An option that is missing is no fault of the file. */
+    if (error && g_error_matches(*error, SIMMER_ERROR, SIMMER_ERROR_USAGE))
+        g_prefix_error(error, "--wl %s ", request->wl);
+    else
+        g_prefix_error(error, "%s%s: ", workload->place, path->str);
     return NULL;
 }
 
