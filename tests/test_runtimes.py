@@ -58,7 +58,7 @@ def test_node_with_no_flags(anyone, apps):
     assert_whole_and_named(launch, "node", r"^checksum .*warming\.js:\d+.*_\[j\]$")
     compiling = launch.folded("compile")
     assert share(compiling, V8_COMPILER) > 90
-    assert launch["compile_cpu_s"] == approx(compiling.total / 1e6, abs=0.005)
+    assert launch["compile_cpu_s"] == approx(compiling.total / 1e6, rel=0.1)
     assert 0.03 < launch["compile_cpu_s"] < 1
     assert launch["runtime_switches"]["NODE_OPTIONS"] == NODE_SWITCHES
     assert launch["tiers"]["optimised"] > 0.6
@@ -149,7 +149,7 @@ def test_no_profile_sets_no_switches(simmer):
 def test_java_with_no_flags(anyone, java):
     launch = anyone.run("--op", "^op$", "--", *java, 1.5)
     assert_whole_and_named(launch, "java", r"Warming\.(checksum|main)\(.*_\[j\]$")
-    assert share(launch.folded("compile").sampled(), "CompileBroker::") > 90
+    assert share(launch.folded("compile"), "CompileBroker::") > 90
     threads = sum(thread["cpu_s"] for thread in launch["threads"] if "Compiler" in thread["name"])
     assert launch["compile_cpu_s"] == approx(threads, abs=0.005) and threads > 0.05
     assert launch["gc_cpu_s"] > 0

@@ -115,6 +115,8 @@ static double find_gc_seconds(const CompileBill *bill, WorkSorter *sorter)
     return by_stack_s == 0 && is_stripped(launch->profile) ? NAN : by_thread_s + by_stack_s;
 }
 
+/* Draws samples alone: work that is told by stack can have no [kernel] or [unsampled], and so that
+ * of compile threads gets none either. */
 static void draw(Launch *launch, WorkSorter *sorter)
 {
     g_autoptr(GArray) all = graph_weigh(launch, &(Span){-1, launch_now(launch)}, 1, NAN);
@@ -122,7 +124,8 @@ static void draw(Launch *launch, WorkSorter *sorter)
     for (size_t i = 0; i < all->len; i++) {
         const StackWeight *each = &g_array_index(all, StackWeight, i);
         WorkKind kind = work_sorter_kind(sorter, launch->profile, each->stack);
-        if (kind == WORK_COMPILE || kind == WORK_COMPILE_THREAD)
+        if ((kind == WORK_COMPILE || kind == WORK_COMPILE_THREAD) &&
+            profile_leaf(launch->profile, each->stack)->kind != FRAME_MARKER)
             weights[each->stack] += each->weight;
     }
     graph_write(launch, "compile", "compile work", weights, 0);
