@@ -23,6 +23,7 @@ typedef struct {
 struct PerfFeed {
     struct perf_event_attr attr;
     size_t ring_bytes;
+    guint threads;
     uint64_t lost, handled;
     GSource *watch;
     size_t lane_count;
@@ -107,16 +108,16 @@ static void start_polling(PerfFeed *feed)
 
 bool perf_feed_add_thread(PerfFeed *feed, pid_t tid)
 {
-    guint threads = feed->lanes[0].fds->len;
     for (size_t i = 0; i < feed->lane_count; i++) {
         if (!lane_add_thread(feed, &feed->lanes[i], tid)) {
             int cause = errno;
             for (size_t j = 0; j <= i; j++)
-                lane_close_from(&feed->lanes[j], threads);
+                lane_close_from(&feed->lanes[j], feed->threads);
             errno = cause;
             return false;
         }
     }
+    feed->threads++;
     if (feed->watch)
         start_polling(feed);
     return true;

@@ -1,6 +1,7 @@
 #include "sampler/sampler.h"
 
 #include "base/clock.h"
+#include "proc/promptness.h"
 #include "sampler/feeds.h"
 #include "sampler/namer.h"
 #include "sampler/running.h"
@@ -90,6 +91,7 @@ static void wake(void *sampler)
 
 static Sampler *start(Sampler *sampler)
 {
+    proc_ask_for_prompt_turns();
     perf_feed_watch(sampler->feeds.tasks, TASK_PAUSE_MS, wake, sampler);
     if (!sampler->feeds.samples)
         return sampler;

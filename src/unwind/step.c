@@ -104,7 +104,8 @@ static inline void recover_registers(Frame *frame, const UnwindRule *rule, uint6
 static bool makes_progress(const Frame *frame, const UnwindRule *rule, uint64_t cfa)
 {
     uint64_t sp = frame->registers[frame->arch->sp];
-    return cfa > sp || (cfa == sp && frame->interrupted) || rule->signal_frame;
+    return cfa > sp || (cfa == sp && frame->interrupted && !rule->signal_frame) ||
+           (cfa < frame->stack_start && rule->signal_frame);
 }
 
 /* Nearly every rule finds its frame by the stack or the frame pointer, and all else in the frame.

@@ -12,6 +12,7 @@ typedef struct {
     uint64_t address; /* of the next instruction */
     int64_t depth;    /* the stack pointer, less what it was at the start */
     bool pushed_fp;   /* so a later pop only undoes that */
+    bool copied_sp;   /* the last instruction set the frame pointer */
     X86Scan result;
 } Path;
 
@@ -62,9 +63,29 @@ static bool follow_pop(Path *path, unsigned reg)
 
 static bool follow_move(Path *path, unsigned to, unsigned from)
 {
-    if (to == RBP && from == RSP)
-        return conclude(path, X86_SCAN_CERTAIN, path->depth + WORD);
+    path->copied_sp = to == RBP && from == RSP;
     return to != RSP;
+}
+
+/* The frame pointer is being set to the frame's record, `offset` above the stack pointer. */
+static bool conclude_at_record(Path *path, int64_t offset)
+{
+    return conclude(path, X86_SCAN_CERTAIN, path->depth + offset + WORD);
+}
+
+/* HotSpot makes the room for a small frame first, and then moves the frame pointer to its top. */
+static bool follow_copied_sp(Path *path, const X86Instruction *next)
+{
+    bool adds = (next->opcode == 0x81 || next->opcode == 0x83) && next->reg == 0;
+    return conclude_at_record(path, adds && next->direct == RBP ? next->immediate : 0);
+}
+
+static bool follow_lea(Path *path, const X86Instruction *instruction)
+{
+    bool from_sp = instruction->base == RSP && !instruction->indexed;
+    if (instruction->reg == RBP && from_sp)
+        return conclude_at_record(path, instruction->displacement);
+    return instruction->reg != RSP || (from_sp && move_sp(path, instruction->displacement));
 }
 
 static bool follow_arithmetic(Path *path, const X86Instruction *instruction)
@@ -89,6 +110,8 @@ static bool follow_indirect(Path *path, const X86Instruction *instruction)
 
 static bool follow(Path *path, const X86Instruction *instruction)
 {
+    if (path->copied_sp)
+        return follow_copied_sp(path, instruction);
     switch (instruction->opcode) {
     case 0x50 ... 0x57: /* push */
         path->pushed_fp |= instruction->reg == RBP;
@@ -107,9 +130,8 @@ static bool follow(Path *path, const X86Instruction *instruction)
     case 0x8b: /* V8 leaves a frame by loading the frame pointer through itself */
         return (instruction->reg != RBP || instruction->base != RBP) &&
                follow_move(path, instruction->reg, instruction->direct);
-    case 0x8d: /* lea */
-        return instruction->reg != RSP || (instruction->base == RSP && !instruction->indexed &&
-                                           move_sp(path, instruction->displacement));
+    case 0x8d:
+        return follow_lea(path, instruction);
     case 0x81:
     case 0x83:
         return follow_arithmetic(path, instruction);

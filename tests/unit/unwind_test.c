@@ -242,6 +242,20 @@ TEST(generated_code_is_left_from_anywhere_in_its_prologue_and_epilogue)
     }
 }
 
+TEST(a_frame_may_get_its_room_before_its_record)
+{
+    PUT_CODE(IN('a'), "\x48\x81\xec\x18\x00\x00\x00" /*  0: sub $24,%rsp */
+                      "\x48\x89\x6c\x24\x10"         /*  7: mov %rbp,16(%rsp) */
+                      "\x48\x8b\xec"                 /* 12: mov %rsp,%rbp */
+                      "\x48\x83\xc5\x10");           /* 15: add $16,%rbp */
+    stop(&unwind_x86_64, IN('a'), SLOT(1), LIST(IN('b'), 0, IN('z')));
+    assert_walk("abz", UNWIND_WHOLE);
+    stop(&unwind_x86_64, IN('a') + 7, SLOT(4), LIST(0, IN('x'), 0, IN('b'), 0, IN('z')));
+    assert_walk("abz", UNWIND_WHOLE);
+    PUT_CODE(IN('a') + 12, "\x48\x8d\x6c\x24\x10"); /* lea 16(%rsp),%rbp */
+    assert_walk("abz", UNWIND_WHOLE);
+}
+
 TEST(a_stub_that_jumps_on_is_believed_only_if_a_call_led_to_it)
 {
     PUT_CODE(IN('a'), "\x68\x01\x00\x00\x00\xeb\x01\xcc\xff\xe1"); /* push; jmp; jmp *%rcx */
@@ -329,6 +343,7 @@ int main(void)
         WALK_TEST(a_chain_alone_is_whole_only_if_it_reaches_an_entry),
         WALK_TEST(a_32_bit_process_gives_only_its_innermost_frame),
         WALK_TEST(generated_code_is_left_from_anywhere_in_its_prologue_and_epilogue),
+        WALK_TEST(a_frame_may_get_its_room_before_its_record),
         WALK_TEST(a_stub_that_jumps_on_is_believed_only_if_a_call_led_to_it),
         WALK_TEST(a_frame_stands_until_a_tail_call_unlinks_it),
         WALK_TEST(clone_returns_to_its_caller_and_starts_a_thread),

@@ -2,6 +2,10 @@
  * Builds that differ in NAME and PAD have code at the same offsets, with other names and frames. */
 #include "../hard/truth.h"
 
+#ifndef PAD
+#define PAD 16
+#endif
+
 #define JOIN(a, b) a##b
 #define LEAF(name) JOIN(name, _leaf)
 
