@@ -32,7 +32,7 @@ struct DebugInfo {
     GHashTable *visited; /* the offsets of the units that were handed out */
     Dwarf_Off last_visited;
     size_t resident; /* an estimate */
-    bool is_mapped; /* and never written to, so its pages can be read again */
+    bool is_mapped;  /* and never written to, so its pages can be read again */
 
     /* For a compressed file. Its .debug_info is inflated only up to the last unit needed. */
     ElfImage image;
@@ -131,9 +131,10 @@ static void read_unit_directory(DebugInfo *info, const ElfFile *file)
 {
     ElfSection section = elf_file_section(file, ".debug_aranges");
     Cursor cursor = {0};
-    g_autofree uint8_t *inflated = section_contents(&section, &cursor.bytes);
+    uint8_t *inflated = section_contents(&section, &cursor.bytes);
     while (read_range_set(&cursor, info->units))
         continue;
+    g_free(inflated);
     ranges_sort(info->units);
 }
 

@@ -13,7 +13,7 @@ typedef struct {
     char *path;          /* as it was named when it was opened */
     char *build_id;      /* in hex, or NULL */
     GBytes *head, *tail; /* copies, by which a rewrite shows */
-    void *owned; /* the same as `bytes`, unless the file is mapped */
+    void *owned;         /* the same as `bytes`, unless the file is mapped */
 } ElfFile;
 
 typedef struct {

@@ -66,28 +66,33 @@ static bool read_entry(const FrameSection *section, uint64_t offset, Entry *entr
     return true;
 }
 
-/* How a CIE's FDEs write their addresses. */
-static unsigned address_encoding(Bytes cie, size_t word_size)
+typedef struct {
+    unsigned encoding; /* of its FDEs' addresses */
+    bool is_augmented; /* its FDEs have a block of data before their instructions */
+    Bytes instructions;
+} Cie;
+
+static Cie read_cie(Bytes body, size_t word_size)
 {
-    const char *augmentation = bytes_string(cie, 1);
-    if (!augmentation || augmentation[0] != 'z')
-        return DW_EH_PE_absptr;
-    unsigned version = cie.data[0];
-    Cursor cursor = {cie, 1 + strlen(augmentation) + 1};
+    const char *augmentation = bytes_string(body, 1) ?: "";
+    Cie cie = {DW_EH_PE_absptr, augmentation[0] == 'z'};
+    unsigned version = body.data[0];
+    Cursor cursor = {body, 1 + strlen(augmentation) + 1};
     cursor.at += version >= 4 ? 2 : 0; /* the sizes of an address and a segment */
     cursor_leb128(&cursor);            /* code alignment */
     cursor_leb128(&cursor);            /* data alignment */
     cursor_leb128(&cursor);            /* return address register */
-    cursor_leb128(&cursor);            /* length of the augmentation's data */
-    for (const char *letter = augmentation + 1; *letter; letter++) {
+    uint64_t data_size = cie.is_augmented ? cursor_leb128(&cursor) : 0;
+    cie.instructions = bytes_from(bytes_from(body, cursor.at), data_size);
+    for (const char *letter = augmentation; cie.is_augmented && *letter; letter++) {
         if (*letter == 'R')
-            return cursor_unsigned(&cursor, 1);
-        if (*letter == 'L')
+            cie.encoding = cursor_unsigned(&cursor, 1);
+        else if (*letter == 'L')
             cursor.at++;
         else if (*letter == 'P')
             read_number(&cursor, cursor_unsigned(&cursor, 1), word_size);
     }
-    return DW_EH_PE_absptr;
+    return cie;
 }
 
 static bool read_fde(const FrameSection *section, uint64_t offset, Fde *fde)
@@ -96,13 +101,16 @@ static bool read_fde(const FrameSection *section, uint64_t offset, Fde *fde)
     if (!read_entry(section, offset, &entry) || entry.is_cie ||
         !read_entry(section, entry.cie_offset, &cie) || !cie.is_cie || !cie.body.size)
         return false;
-    unsigned encoding = address_encoding(cie.body, section->word_size);
+    Cie common = read_cie(cie.body, section->word_size);
     Cursor cursor = {entry.body};
     fde->cie = cie.body;
     fde->body = entry.body;
     fde->body_address = section->address + entry.body_offset;
-    fde->start = read_pointer(&cursor, fde->body_address, encoding, section->word_size);
-    fde->end = fde->start + read_number(&cursor, encoding, section->word_size);
+    fde->start = read_pointer(&cursor, fde->body_address, common.encoding, section->word_size);
+    fde->end = fde->start + read_number(&cursor, common.encoding, section->word_size);
+    uint64_t data_size = common.is_augmented ? cursor_leb128(&cursor) : 0;
+    fde->instructions = bytes_from(bytes_from(entry.body, cursor.at), data_size);
+    fde->first_instructions = common.instructions;
     return !cursor.failed;
 }
 

@@ -16,6 +16,7 @@ typedef struct {
     uint64_t start, end; /* of the code */
     Bytes cie, body;     /* each entry, less its length and its id */
     uint64_t body_address;
+    Bytes first_instructions, instructions; /* within `cie`, and within `body` */
 } Fde;
 
 /* The linker's sorted table of the FDEs, .eh_frame_hdr. */

@@ -7,7 +7,10 @@
 /* The values of ch_type. Older <elf.h> lack the one for zstd. */
 typedef enum { PACKED_NOT, PACKED_ZLIB, PACKED_ZSTD } Packing;
 
-enum { ZDEBUG_HEADER_SIZE = 12 }; /* "ZLIB", then the size in 8 big-endian bytes */
+enum {
+    ZDEBUG_HEADER_SIZE = 12, /* "ZLIB", then the size in 8 big-endian bytes */
+    HIGHEST_RATIO = 1032,    /* all that zlib can do, and far more than debug info gives zstd */
+};
 
 struct Inflater {
     Packing packing;
@@ -40,7 +43,7 @@ static bool read_header(Inflater *inflater, const ElfSection *section)
     inflater->packing = header.ch_type;
     inflater->size = header.ch_size;
     inflater->input = bytes_from(section->bytes, header_size);
-    return true;
+    return inflater->size / HIGHEST_RATIO <= inflater->input.size;
 }
 
 static bool start(Inflater *inflater)

@@ -67,5 +67,6 @@ typedef struct {
 
 /* Names the code by symbol tables on this machine alone, which is cheap. */
 void module_name_function(Module *module, uint64_t offset, CodeName *name);
-/* Adds the inlined functions. May read debug info, and wait for debuginfod if that is set up. */
+/* Adds the inlined functions. May read debug info, and wait for debuginfod if that is set up.
+ * Fastest in the order of the offsets. */
 void module_name_inlined(Module *module, uint64_t offset, CodeName *name);

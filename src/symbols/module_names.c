@@ -48,8 +48,7 @@ static bool find_symbol(Module *module, uint64_t address, Symbol *symbol)
     const ElfFile *source = module_debug_file(module, false);
     if (names->source != source) {
         symbol_table_free(names->full);
-        names->full =
-            symbol_table_full(source) ?: symbol_table_full(module->file);
+        names->full = symbol_table_full(source) ?: symbol_table_full(module->file);
         names->source = source;
     }
     bool found = symbol_table_find(names->full, address, symbol);

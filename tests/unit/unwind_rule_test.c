@@ -81,7 +81,8 @@ static uint64_t evaluate(const UnwindValue *value, uint64_t address)
     UnwindMachine machine = {read_register, read_word, &address};
     uint64_t result;
     assert_int_equal(value->source, UNWIND_FROM_EXPRESSION);
-    return unwind_expression_evaluate(value->expression, &machine, STACK + 64, &result) ? result : 0;
+    return unwind_expression_evaluate(value->expression, &machine, STACK + 64, &result) ? result
+                                                                                        : 0;
 }
 
 TEST(each_row_has_its_rule_in_whatever_order_it_is_asked_for)
@@ -136,9 +137,8 @@ TEST(a_stubs_frame_depends_on_the_address)
 
 TEST(expressions_read_memory_and_the_cfa)
 {
-    g_auto(Function) function =
-        FUNCTION(DW_CFA_def_cfa_expression, 3, DW_OP_breg7, 32, DW_OP_deref, DW_CFA_val_expression,
-                 RBX, 2, DW_OP_lit8, DW_OP_minus);
+    g_auto(Function) function = FUNCTION(DW_CFA_def_cfa_expression, 3, DW_OP_breg7, 32, DW_OP_deref,
+                                         DW_CFA_val_expression, RBX, 2, DW_OP_lit8, DW_OP_minus);
     const UnwindRule *rule = rule_at(&function, 0);
     assert_int_equal(evaluate(&rule->cfa, CODE), 2 * (STACK + 32));
     assert_false(rule->saved[0].load);
