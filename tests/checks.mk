@@ -50,4 +50,5 @@ lint: $(GENERATED)
 	@scripts/lint $(FILES) -- $(LANGUAGE)
 
 bench: all
+	scripts/setup bench
 	$(PYTHON) scripts/bench/main.py $(BUILD)/simmer $(ROWS)

@@ -153,7 +153,7 @@ def test_counts_go_to_the_thread_that_caused_them(anyone, build):
 
 
 def test_an_event_that_cannot_be_counted_is_null(simmer):
-    if "works" in simmer("events", "cycles").stdout.split():
+    if "not here" not in simmer("events", "cycles").stdout:
         pytest.skip("this machine has hardware counters")
     launch = simmer.run("--count", "cycles", "-e", "cycles", "--", "true")
     assert launch["ok"] and launch["launch_counters"] == {"cycles": None}

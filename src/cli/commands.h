@@ -2,9 +2,6 @@
 #pragma once
 #include "cli/command.h"
 
-/* Ends with NULL. */
-extern const Command *const ALL_COMMANDS[];
-
 extern const Command command_run, command_suite, command_bench, command_compare, command_report,
     command_export, command_flame, command_latency, command_settle, command_events, command_doctor,
     command_agent;

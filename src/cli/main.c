@@ -7,13 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#pragma weak command_suite
-#pragma weak command_bench
-#pragma weak command_flame
-#pragma weak command_latency
-#pragma weak command_agent
-
-const Command *const ALL_COMMANDS[] = {
+static const Command *const COMMANDS[] = {
     &command_run,
     &command_suite,
     &command_bench,
@@ -28,17 +22,13 @@ const Command *const ALL_COMMANDS[] = {
     &command_agent,
     NULL,
 };
-#define EACH                                                                                       \
-    for (const Command *const *command = ALL_COMMANDS; command < ALL_COMMANDS + 12; command++)     \
-        if (*command)
 
 static char *describe_usage(void)
 {
     GString *text = g_string_new("Usage: simmer COMMAND [OPTIONS]\n\n"
                                  "Say what a program's work costs once it has warmed up, and where "
                                  "that CPU goes.\n\nCommands:\n");
-    EACH
-    {
+    for (const Command *const *command = COMMANDS; *command; command++) {
         if (!(*command)->hidden)
             g_string_append_printf(text, "  %-8s  %s\n", (*command)->name, (*command)->summary);
     }
@@ -51,8 +41,7 @@ static char *describe_usage(void)
 
 static const Command *find_command(const char *name)
 {
-    EACH
-    {
+    for (const Command *const *command = COMMANDS; *command; command++) {
         if (strcmp(name, (*command)->name) == 0)
             return *command;
     }
@@ -61,9 +50,8 @@ static const Command *find_command(const char *name)
 
 static int fail_unknown_command(const char *name)
 {
-    const char *names[G_N_ELEMENTS(ALL_COMMANDS)] = {0}, **next = names;
-    EACH
-    {
+    const char *names[G_N_ELEMENTS(COMMANDS)] = {0}, **next = names;
+    for (const Command *const *command = COMMANDS; *command; command++) {
         if (!(*command)->hidden)
             *next++ = (*command)->name;
     }

@@ -11,7 +11,6 @@
 #include <math.h>
 #include <string.h>
 
-
 static bool check_meta(const GPtrArray *pairs, GError **error)
 {
     for (guint i = 0; i < pairs->len; i++) {
@@ -42,8 +41,8 @@ static bool make_plan(Launch *launch, GError **error)
               program_find(plan->command[0], plan->cwd, plan->environment, error)))
         return false;
     return driver_part_add(launch, error) && runtime_part_add(launch, error) &&
-           latency_part_add(launch, error) &&
-           bench_part_add(launch, error) && fetch_part_add(launch, error);
+           latency_part_add(launch, error) && bench_part_add(launch, error) &&
+           fetch_part_add(launch, error);
 }
 
 static void clear_window(void *window)

@@ -26,7 +26,8 @@ static const char *const MEASURED_KEYS[] = {
     "settled_from", "settled_cpu_s", "settled_ops", "settled_spans", "ttfp", "tti", "cpu_to_idle",
     "never_idle", "compile_cpu_s", "gc_cpu_s", "rss", "rss_peak", "other_cores", "other_p90",
     "windows", "series", "counters", "launch_counters", "threads", "single_threads", "functions",
-    "profile", "self", "warnings", NULL,
+    "profile", "self", "warnings", "runtime", "runtimes", "runtime_switches", "tiers", "tiers_of",
+    "never_optimised", NULL,
 };
 /* clang-format on */
 

@@ -174,13 +174,18 @@ static void open_events(Launch *launch)
         g_array_append_vals(tids, own->data, own->len);
     }
     inner->meter = meter_new(launch, inner->tree, inner->counters);
-    if (counters_open(inner->counters, tids, inner->keeper != NULL, launch->warnings)) {
+    int failure =
+        counters_open(inner->counters, tids, inner->keeper != NULL, launch->warnings) ? 0 : errno;
+    /* Short of descriptors, the sampler still follows as many threads as it can. */
+    if (failure == 0 || failure == EMFILE)
         open_sampler(launch, pids);
+    if (failure == 0)
         return;
-    }
-    g_autofree char *cause = perf_explain_failure(errno);
-    warnings_add(launch->warnings, "There are no %s, only the scoreboard's figures: %s.",
-                 launch->options->no_profile ? "counters" : "flamegraphs or counters", cause);
+    g_autofree char *cause = perf_explain_failure(failure);
+    warnings_add(launch->warnings, "There are no %s, but the scoreboard's figures hold: %s.",
+                 launch->options->no_profile || failure == EMFILE ? "counters"
+                                                                  : "flamegraphs or counters",
+                 cause);
 }
 
 static bool start_in_folder(Launch *launch, GError **error)

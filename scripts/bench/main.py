@@ -1,0 +1,133 @@
+"""Runs simmer and its peers on the same work, in turns, and prints the ratios with their spread.
+
+    make bench [ROWS='cpython draw'] [ROUNDS=3] [SECONDS_EACH=10]
+"""
+import os
+import re
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+from typing import Callable, Optional
+
+import profilers
+import programs
+import readers
+import reports
+from profilers import Cost, measure, run
+from programs import Command
+
+ROUNDS = int(os.environ.get("ROUNDS", 3))
+SECONDS = float(os.environ.get("SECONDS_EACH", 10))
+SIMMER = Path(sys.argv[1]).resolve()
+# The least that the peer's cost over simmer's may be. Anything not listed must reach 1.
+GOALS = {("cpython", "perf dwarf", "CPU"): 10, ("cpython", "perf dwarf", "wait"): 10,
+         ("cpython", "perf dwarf", "memory"): 4, ("draw", "flamegraph.pl", "CPU"): 15,
+         ("latency", "json.loads", "CPU"): 2}
+MOST_SLOWDOWN_PERCENT = 1
+missed: list[str] = []
+
+
+def spread(values: list[float], form: str) -> str:
+    return f"{median(values):{form}} ({min(values):{form}} to {max(values):{form}})"
+
+
+def show(row: str, peer: str, what: str, unit: str, ours: list[float], theirs: list[float],
+         goal: Optional[float] = 1) -> None:
+    ratios = [their / our for our, their in zip(ours, theirs)]
+    goal = GOALS.get((row, peer, what), goal)
+    short = goal is not None and median(ratios) < goal
+    if short:
+        missed.append(f"{row} {what} against {peer}")
+    print(f"{row:10} {peer:14} {what:7} {median(ours):9.3f} {median(theirs):9.3f} {unit:4}"
+          f" {spread(ratios, '.1f')}{f'  BELOW {goal}' if short else ''}", flush=True)
+
+
+def profile_row(row: str) -> None:
+    command = programs.PROGRAMS[row](SECONDS)
+    tools = {"simmer": profilers.simmer(SIMMER), "perf dwarf": profilers.perf("dwarf,32768"),
+             "simmer -g": profilers.simmer(SIMMER, "-g"), "perf -g": profilers.perf("fp")}
+    if profilers.has_samply():
+        tools["samply import"] = profilers.samply
+    costs: dict[str, list[Cost]] = {name: [] for name in tools}
+    for _ in range(ROUNDS):
+        for name, tool in tools.items():
+            costs[name].append(measure(tool, command))
+    for peer in (name for name in tools if not name.startswith("simmer")):
+        ours, theirs = costs["simmer -g" if peer == "perf -g" else "simmer"], costs[peer]
+        show(row, peer, "CPU", "s", [c.cpu_s for c in ours], [c.cpu_s for c in theirs])
+        show(row, peer, "wait", "s", [c.wait_s for c in ours], [c.wait_s for c in theirs])
+        show(row, peer, "memory", "MiB", [c.rss_mib for c in ours], [c.rss_mib for c in theirs], None)
+        print(f"{row:10} {peer:14} scratch {'':9} {median(c.scratch_mib for c in theirs):9.3f} MiB")
+
+
+def stalled_share(profiler: profilers.Profiler) -> float:
+    with tempfile.TemporaryDirectory() as name:
+        stalls = programs.build(programs.WORK / "stalls.c")
+        profiler(["sh", "-c", 'exec "$0" >stalls', stalls], Path(name))
+        return float(re.findall(r"[\d.]+", (Path(name) / "stalls").read_text())[0])
+
+
+def slowdown_row(row: str) -> None:
+    command: Command = [sys.executable, programs.WORK / "interpreter.py", "rounds", "10"]
+    simmer = profilers.simmer(SIMMER)
+    timed = [100 * (measure(simmer, command).program_s / measure(profilers.bare, command).program_s - 1)
+             for _ in range(10 * ROUNDS)]
+    print(f"{row:10} CPython, timed against a bare run: {spread(timed, '+.2f')} %")
+    for name, tool in (("perf dwarf", profilers.perf("dwarf,32768")), ("simmer", simmer)):
+        stalls = [100 * (stalled_share(tool) - stalled_share(profilers.bare)) for _ in range(ROUNDS)]
+        print(f"{row:10} stalls that {name} adds: {spread(stalls, '+.2f')} %", flush=True)
+    if median(stalls) > MOST_SLOWDOWN_PERCENT:
+        missed.append(row)
+
+
+def race(row: str, peer: str, make: Callable[[Path], None], ours: Command, theirs: Command) -> None:
+    with tempfile.TemporaryDirectory() as name:
+        make(Path(name) / "input")
+        pairs = [(run(ours, Path(name)).cpu_s, run(theirs, Path(name)).cpu_s) for _ in range(ROUNDS)]
+    show(row, peer, "CPU", "s", [pair[0] for pair in pairs], [pair[1] for pair in pairs])
+
+
+def draw_row(row: str) -> None:
+    race(row, "flamegraph.pl", lambda path: readers.make_folded(path, 100),
+         [SIMMER, "flame", "input"], ["perl", profilers.FLAMEGRAPH_PL, "input"])
+
+
+def latency_row(row: str) -> None:
+    race(row, "json.loads", lambda path: readers.make_trace(path, 1_000_000),
+         [SIMMER, "latency", "--source", "input"],
+         [sys.executable, "-c", "import json\nfor line in open('input'): json.loads(line)"])
+
+
+def index_row(row: str) -> None:
+    """Each launch writes the index again, so a launch of nothing times it."""
+    for launches in (1000, 10000):
+        with tempfile.TemporaryDirectory() as name:
+            reports.make_report(Path(name) / "reports", launches)
+            times = []
+            for _ in range(ROUNDS):
+                start = time.monotonic()
+                run([SIMMER, "run", "--no-profile", "true"], Path(name))
+                times.append(time.monotonic() - start)
+        print(f"{row:10} of {launches} launches: {spread(times, '.3f')} s", flush=True)
+
+
+ROWS: dict[str, Callable[[str], None]] = {
+    **{name: profile_row for name in programs.PROGRAMS},
+    "slowdown": slowdown_row, "draw": draw_row, "latency": latency_row, "index": index_row,
+}
+
+
+def main() -> None:
+    wanted = sys.argv[2:] or list(ROWS)
+    if not set(wanted) <= set(ROWS):
+        raise SystemExit(f"the rows are: {' '.join(ROWS)}")
+    print(f"{'work':10} {'peer':14} {'':7} {'simmer':>9} {'peer':>9} {'':4} peer over simmer: median (range)")
+    for row in wanted:
+        ROWS[row](row)
+    if missed:
+        raise SystemExit(f"goals missed: {'; '.join(missed)}")
+
+
+main()

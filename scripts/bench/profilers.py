@@ -1,0 +1,102 @@
+"""Each way from a command to a finished profile, and what it costs."""
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Callable, Optional
+
+from programs import WORK, Command, build
+
+FLAMEGRAPH_PL = "/usr/share/perl5/Devel/NYTProf/flamegraph.pl"
+# What simmer sets by itself, so that perf gets the same names and Node does the same work.
+NODE_OPTIONS = "--perf-basic-prof --interpreted-frames-native-stack"
+
+
+@dataclass
+class Usage:
+    cpu_s: float
+    rss_mib: float
+
+
+@dataclass
+class Cost:
+    """Of the profiler alone, but for `program_s`, the time that the program took under it."""
+    cpu_s: float
+    wait_s: float
+    rss_mib: float
+    scratch_mib: float
+    program_s: float
+
+
+def run(command: Command, folder: Path, output: str = "output",
+        env: Optional[dict[str, str]] = None) -> Usage:
+    """Runs a command in `folder`, with its stdout in a file there."""
+    with open(folder / output, "wb") as stdout, open(folder / "errors", "w+b") as stderr:
+        process = subprocess.Popen(command, cwd=folder, stdin=subprocess.DEVNULL, stdout=stdout,
+                                   stderr=stderr, env={**os.environ, **(env or {})})
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode != 0:
+        raise SystemExit(f"{command} failed:\n{(folder / 'errors').read_text(errors='replace')}")
+    return Usage(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+# Takes the command and a folder. Gives each step's usage; the first includes the command's.
+Profiler = Callable[[Command, Path], list[Usage]]
+
+
+def bare(command: Command, folder: Path) -> list[Usage]:
+    return [run(command, folder)]
+
+
+def simmer(program: Path, *options: str) -> Profiler:
+    def profile(command: Command, folder: Path) -> list[Usage]:
+        usage = run([program, "run", *options, "--", *command], folder)
+        return [usage, Usage(0, json.loads((folder / "output").read_text())["self"]["rss"])]
+    return profile
+
+
+def record(mode: str, command: Command, folder: Path) -> Usage:
+    return run(["perf", "record", "-e", "cpu-clock", "-F", "997", "--call-graph", mode,
+                "--no-buildid-cache", "-o", "scratch.data", "--", *command], folder,
+               env={"NODE_OPTIONS": NODE_OPTIONS})
+
+
+def perf(mode: str) -> Profiler:
+    def profile(command: Command, folder: Path) -> list[Usage]:
+        exec_path = subprocess.getoutput("perf --exec-path")
+        collapse = f"{exec_path}/scripts/python/stackcollapse.py"
+        return [record(mode, command, folder),
+                run(["perf", "script", "--no-inline", "-i", "scratch.data", "-s", collapse], folder,
+                    "scratch.folded"),
+                run(["perl", FLAMEGRAPH_PL, "scratch.folded"], folder, "graph.svg")]
+    return profile
+
+
+def samply(command: Command, folder: Path) -> list[Usage]:
+    """With names, as the others give them; samply would otherwise leave those to its viewer."""
+    return [record("dwarf,32768", command, folder),
+            run(["samply", "import", "--save-only", "--unstable-presymbolicate", "-o", "profile.json",
+                 "scratch.data"], folder)]
+
+
+def has_samply() -> bool:
+    return shutil.which("samply") is not None
+
+
+def measure(profiler: Profiler, command: Command) -> Cost:
+    timed = build(WORK / "timed.c")
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        first, *later = profiler([timed, folder / "timed", *command], folder)
+        finished = time.monotonic()
+        cpu_s, rss_kib, start, end = map(float, (folder / "timed").read_text().split())
+        scratch = sum(path.stat().st_size for path in folder.glob("scratch.*"))
+    # The first step's peak is the larger of its own and the program's.
+    peaks = [step.rss_mib for step in later] + [first.rss_mib * (first.rss_mib > rss_kib / 1024)]
+    return Cost(first.cpu_s - cpu_s + sum(step.cpu_s for step in later), finished - end,
+                max(peaks), scratch / 2**20, end - start)
