@@ -1,5 +1,7 @@
 #include "report/board.h"
 
+#include "report/array.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -131,8 +133,8 @@ static void summarise_row(Row *row)
         row->high = measured_at(row, row->measured->len - 1)->cpu;
     } else if (row->measured->len == 1) {
         const cJSON *interval = json_get(measured_at(row, 0)->result, "cpu_ci");
-        row->low = cJSON_GetNumberValue(cJSON_GetArrayItem(interval, 0));
-        row->high = cJSON_GetNumberValue(cJSON_GetArrayItem(interval, 1));
+        row->low = array_number(interval, 0);
+        row->high = array_number(interval, 1);
     }
 }
 

@@ -53,7 +53,9 @@ void index_summarise(GString *out, const Index *index);
 void index_add_link(GString *page, const Index *index, const Entry *entry, const char *text);
 /* A cell with a cost and its unit. */
 void index_add_cost_cell(GString *page, double cpu, const char *unit);
-/* A cell with a ratio, coloured by its band, and one with its spread. */
+/* A ratio, coloured by its band; nothing if it is unknown. */
+void index_add_ratio(GString *page, Ratio ratio, bool with_bar);
+/* A cell with a ratio and its bar, and one with its spread. */
 void index_add_ratio_cells(GString *page, Ratio ratio);
 /* A cell with links to the launch's flamegraph and latency report. */
 void index_add_files_cell(GString *page, const Index *index, const Entry *entry);

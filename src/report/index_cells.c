@@ -44,18 +44,23 @@ static void add_ratio_bar(GString *page, Ratio ratio)
     html_add(page, "'/></svg>");
 }
 
+void index_add_ratio(GString *page, Ratio ratio, bool with_bar)
+{
+    if (!isfinite(ratio.value))
+        return;
+    const char *band = ratio.value > BOARD_WITHIN  ? "bad"
+                       : ratio.value < BOARD_BELOW ? "good"
+                                                   : "level";
+    html_add(page, "<span class='%s'><b>%.3f×</b>", band, ratio.value);
+    if (with_bar)
+        add_ratio_bar(page, ratio);
+    html_add(page, "</span>");
+}
+
 void index_add_ratio_cells(GString *page, Ratio ratio)
 {
     page_begin_cell(page, ratio.value);
-    if (isfinite(ratio.value)) {
-        html_add(page, "<span class='%s'><b>%.3f×</b>",
-                 ratio.value > BOARD_WITHIN  ? "bad"
-                 : ratio.value < BOARD_BELOW ? "good"
-                                             : "level",
-                 ratio.value);
-        add_ratio_bar(page, ratio);
-        html_add(page, "</span>");
-    }
+    index_add_ratio(page, ratio, true);
     html_add(page, "</td>");
     page_begin_cell(page, ratio.high - ratio.low);
     if (isfinite(ratio.high - ratio.low))

@@ -9,10 +9,8 @@
 
 static const char *const HEADINGS[] = {"Workload",
                                        ">JIT / native",
-                                       ">Spread",
                                        ">JIT / ship",
-                                       ">JIT",
-                                       ">Native",
+                                       ">CPU cost",
                                        ">First work, s",
                                        ">Peak speed, s",
                                        ">Compiler idle, s",
@@ -46,11 +44,24 @@ GPtrArray *index_list_jit_rows(const Board *board)
     return rows;
 }
 
-static void add_part(GString *page, double value, int decimals, const char *name)
+static void add_ratio_cell(GString *page, Ratio ratio)
+{
+    page_begin_cell(page, ratio.value);
+    index_add_ratio(page, ratio, false);
+    if (isfinite(ratio.low))
+        html_add(page, "<div class='muted'>%.3f – %.3f</div>", ratio.low, ratio.high);
+    html_add(page, "</td>");
+}
+
+static void add_part(GString *page, const char *name, double value, Text text)
 {
     if (isfinite(value))
-        html_add(page, "<div><span class='muted'>%s</span> %s</div>", name,
-                 format_fixed(value, decimals, "").text);
+        html_add(page, "<div><span class='muted'>%s</span> %s</div>", name, text.text);
+}
+
+static void add_figure(GString *page, const char *name, double value, int decimals)
+{
+    add_part(page, name, value, format_fixed(value, decimals, ""));
 }
 
 /* A cell with the medians of `key` cold and warm, or else of all; then that of `native`. */
@@ -59,10 +70,10 @@ static void add_by_mode(GString *page, const Row *row, const char *key, const Ro
     double cold = row_median(row, key, "cold"), warm = row_median(row, key, "warm");
     double all = isnan(cold) && isnan(warm) ? row_median(row, key, NULL) : NAN;
     page_begin_cell(page, fmax(all, fmax(cold, warm)));
-    add_part(page, cold, 2, "cold");
-    add_part(page, warm, 2, "warm");
-    add_part(page, all, 2, "JIT");
-    add_part(page, row_median(native, key, NULL), 2, "native");
+    add_figure(page, "cold", cold, 2);
+    add_figure(page, "warm", warm, 2);
+    add_figure(page, "JIT", all, 2);
+    add_figure(page, "native", row_median(native, key, NULL), 2);
     html_add(page, "</td>");
 }
 
@@ -72,24 +83,21 @@ static void add_row(GString *page, const Index *index, const Row *row)
     index_add_link(page, index, row_typical(row), row->first->wl);
     html_add(page, "<div class='muted'>%s / %s %s</div></td>", row->first->variant,
              row->base->first->variant, index->board->has_archs ? row->first->arch : "");
-    index_add_ratio_cells(page, row_ratio(row, row->base));
-    Ratio to_ship = row_ratio(row, board_find_peer(index->board, row, "nship"));
-    page_begin_cell(page, to_ship.value);
-    html_add(page, "%s", format_fixed(to_ship.value, 3, "×").text);
-    if (isfinite(to_ship.low))
-        html_add(page, "<div class='muted'>%.3f – %.3f</div>", to_ship.low, to_ship.high);
-    html_add(page, "</td>");
-    index_add_cost_cell(page, row->cpu, row->first->unit);
-    index_add_cost_cell(page, row->base->cpu, row->first->unit);
+    add_ratio_cell(page, row_ratio(row, row->base));
+    add_ratio_cell(page, row_ratio(row, board_find_peer(index->board, row, "nship")));
+    page_begin_cell(page, row->cpu);
+    add_part(page, "JIT", row->cpu, format_cost(row->cpu));
+    add_part(page, "native", row->base->cpu, format_cost(row->base->cpu));
+    html_add(page, "<div class='muted'>per %s</div></td>", row->first->unit);
     add_by_mode(page, row, "first", row->base);
     add_by_mode(page, row, "ttfp", NULL);
     add_by_mode(page, row, "tti", NULL);
     add_by_mode(page, row, "cpu_to_idle", NULL);
     double rss = row_median(row, "rss", NULL), native_rss = row_median(row->base, "rss", NULL);
     page_begin_cell(page, rss / native_rss);
-    add_part(page, rss, 0, "JIT");
-    add_part(page, native_rss, 0, "native");
-    add_part(page, rss / native_rss, 2, "ratio");
+    add_figure(page, "JIT", rss, 0);
+    add_figure(page, "native", native_rss, 0);
+    add_figure(page, "ratio", rss / native_rss, 2);
     html_add(page, "</td><td>");
     if (row->workload->checks_disagree)
         html_add(page, "<span class='badge bad'>checksum</span>");

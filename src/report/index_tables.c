@@ -12,16 +12,16 @@ void index_add_means(GString *page, const Index *index)
     const Board *board = index->board;
     if (!board->means->len)
         return;
-    html_add(page, "<div id='means' class='tiles'>\n");
+    html_add(page, "<section><h2>Geometric means</h2>\n<div id='means' class='tiles'>\n");
     for (unsigned i = 0; i < board->means->len; i++) {
         const Mean *mean = board->means->pdata[i];
         g_autofree char *name = g_strconcat(mean->variant, " / ", mean->base,
                                             board->has_archs ? " on " : NULL, mean->arch, NULL);
-        g_autofree char *note = g_strdup_printf("geometric mean; %u of %u at most %.2f×",
-                                                mean->within, mean->workloads, BOARD_WITHIN);
+        g_autofree char *note = g_strdup_printf("%u of %u workloads at most %.2f×", mean->within,
+                                                mean->workloads, BOARD_WITHIN);
         page_add_tile(page, name, format_fixed(mean->geometric_mean, 3, "×").text, note);
     }
-    html_add(page, "</div>\n");
+    html_add(page, "</div></section>\n");
 }
 
 static void add_memory_cell(GString *page, double mib)

@@ -1,6 +1,7 @@
 /* What the index leads with: the comparison's verdict, failures, and checksums that disagree. */
 #include "report/index.h"
 
+#include "report/array.h"
 #include "report/format.h"
 #include "report/html.h"
 #include "report/page.h"
@@ -55,8 +56,7 @@ static void add_compared(GString *page, const cJSON *workload)
              json_get_text(workload, "anchor") ?: "", json_get_text(workload, "wl"),
              json_get_text(workload, "variant") ?: "", tone_of(verdict), verdict);
     index_add_ratio_cells(page, (Ratio){json_get_number(workload, "ratio"),
-                                        cJSON_GetNumberValue(cJSON_GetArrayItem(interval, 0)),
-                                        cJSON_GetNumberValue(cJSON_GetArrayItem(interval, 1))});
+                                        array_number(interval, 0), array_number(interval, 1)});
     html_add(page, "<td class='label'>");
     if (g_strcmp0(verdict, "regressed") == 0 || g_strcmp0(verdict, "improved") == 0)
         add_moved_functions(page, workload);

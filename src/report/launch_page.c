@@ -1,6 +1,7 @@
 /* Writes a launch's page. */
 #include "report/launch_page.h"
 
+#include "report/array.h"
 #include "report/files.h"
 #include "report/format.h"
 #include "report/html.h"
@@ -23,14 +24,15 @@ char *launch_scenario_page(const cJSON *result)
 
 static void add_lead(GString *page, const cJSON *result)
 {
-    html_add(page, "<p class='lead'>");
+    html_add(page, "<p class='lead'><code>");
     const cJSON *word;
     cJSON_ArrayForEach (word, json_get(result, "command")) {
         const char *text = cJSON_GetStringValue(word) ?: "";
         bool plain = g_regex_match_simple("^[\\w./:=,+@%-]+\\z", text, 0, 0);
         g_autofree char *quoted = plain ? g_strdup(text) : g_shell_quote(text);
-        html_add(page, "<code>%s</code> ", quoted);
+        html_add(page, "%s ", quoted);
     }
+    html_add(page, "</code>");
     if (json_get_text(result, "host"))
         html_add(page, "on %s · %s", json_get_text(result, "host"),
                  format_time(json_get_text(result, "t_launch")).text);
@@ -53,8 +55,8 @@ static void add_cost_tile(GString *page, const cJSON *result)
 {
     double cpu = json_get_number(result, "cpu");
     const cJSON *interval = json_get(result, "cpu_ci");
-    double low = cJSON_GetNumberValue(cJSON_GetArrayItem(interval, 0));
-    double high = cJSON_GetNumberValue(cJSON_GetArrayItem(interval, 1));
+    double low = array_number(interval, 0);
+    double high = array_number(interval, 1);
     g_autofree char *name = g_strconcat("CPU per ", json_get_text(result, "unit") ?: "op", NULL);
     g_autofree char *note = g_strconcat("95%: ", format_cost_range(low, high).text, NULL);
     page_add_tile(page, name, format_cost(cpu).text,
@@ -63,14 +65,21 @@ static void add_cost_tile(GString *page, const cJSON *result)
                                : note);
 }
 
+static const char *describe_warmup(const char *verdict)
+{
+    if (g_strcmp0(verdict, "warmup") == 0)
+        return "after a warm-up";
+    return g_strcmp0(verdict, "slowdown") == 0 ? "after a slowdown" : verdict ?: "";
+}
+
 void launch_add_tiles(GString *page, const cJSON *result)
 {
     html_add(page, "<div class='tiles'>\n");
     add_cost_tile(page, result);
-    if (json_get_bool(result, "settled"))
-        page_add_tile(page, "Settled from",
-                      format_fixed(json_get_number(result, "settled_from"), 2, " s").text,
-                      json_get_text(result, "warmup") ?: "");
+    const cJSON *first_span = cJSON_GetArrayItem(json_get(result, "settled_spans"), 0);
+    if (first_span)
+        page_add_tile(page, "Settled from", format_fixed(array_number(first_span, 0), 2, " s").text,
+                      describe_warmup(json_get_text(result, "warmup")));
     page_add_tile(page, "CPU in all", format_fixed(json_get_number(result, "cpu_s"), 2, " s").text,
                   format_fixed(json_get_number(result, "wall_s"), 2, " s of wall time").text);
     page_add_tile(page, "RSS", format_fixed(json_get_number(result, "rss"), 1, " MiB").text,

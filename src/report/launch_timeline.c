@@ -1,6 +1,7 @@
 /* A launch over time: its cost per op, CPU by thread, compile work and memory. */
 #include "report/launch_page.h"
 
+#include "report/array.h"
 #include "report/chart.h"
 #include "report/format.h"
 #include "report/html.h"
@@ -79,11 +80,6 @@ static void add_cost_lane(GString *page, const Chart *chart, const cJSON *result
     chart_end_lane(page);
 }
 
-static double number_at(const cJSON *array, int index)
-{
-    return cJSON_GetNumberValue(cJSON_GetArrayItem(array, index));
-}
-
 /* The columns of CPU are cumulative, so their slope is the load in cores. */
 static GArray *series_steps(const Chart *chart, const cJSON *series, int column)
 {
@@ -91,7 +87,7 @@ static GArray *series_steps(const Chart *chart, const cJSON *series, int column)
     double t0 = 0, before = 0, peak = 0;
     const cJSON *row;
     cJSON_ArrayForEach (row, series) {
-        double t1 = number_at(row, SERIES_TIME), value = number_at(row, column);
+        double t1 = array_number(row, SERIES_TIME), value = array_number(row, column);
         peak = fmax(peak, value);
         if (!(t1 - t0 >= chart->end / MOST_STEPS))
             continue;
