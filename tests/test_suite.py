@@ -90,7 +90,7 @@ def test_a_defined_workload_keeps_its_home_only_under_a_jit(simmer, build):
     (simmer.cwd / "standin").write_text(
         f'#!/bin/sh\ncd {simmer.cwd}; {COUNT_VISITS}; exec {build("makepad_standin.c")} "$@"\n')
     (simmer.cwd / "standin").chmod(0o755)
-    write(simmer, {"wl": "rw:sort", "settle": 2}, src=".", bin="standin", rounds=2,
+    write(simmer, {"wl": "rw:sort", "settle": 1.5}, src=".", bin="standin", rounds=2,
           env={"STANDIN_COMPILE_S": 0},
           variants={"ncpu": {"kind": "native"}, "jit": {"kind": "jit"}})
     simmer("suite", "suite.json")

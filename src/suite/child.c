@@ -17,7 +17,6 @@
 static void set_up_child(void *parent)
 {
     setpgid(0, 0);
-    signal(SIGTTOU, SIG_IGN);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != *(pid_t *)parent)
         _exit(1);

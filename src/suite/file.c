@@ -58,7 +58,7 @@ static bool read_rounds(const cJSON *layer, unsigned *rounds, GError **error)
     if (!json_get(layer, "rounds"))
         return true;
     if (!(number >= 1 && number <= SUITE_MOST_ROUNDS && number == trunc(number)))
-        return error_set(error, "'rounds': expected a whole number from 1 to %d",
+        return error_set(error, "'rounds': expected a whole number from 1 to %d, without quotes",
                          SUITE_MOST_ROUNDS);
     *rounds = (unsigned)number;
     return true;
