@@ -8,8 +8,6 @@
 #include <poll.h>
 #include <unistd.h>
 
-/* ssh gives up after the interval that follows its last unanswered probe. */
-enum { UNANSWERED_PROBES = 3 };
 enum { SOCKET_POLL_MS = 5 };
 
 typedef struct {
@@ -84,11 +82,11 @@ static bool is_up(const Master *master, const char *socket)
 static Subprocess *start_master(const LaunchOptions *options, const char *socket,
                                 unsigned silence_s)
 {
-    g_autofree char *interval =
-        g_strdup_printf("-oServerAliveInterval=%u", MAX(1, silence_s / (UNANSWERED_PROBES + 1)));
-    g_autofree char *probes = g_strdup_printf("-oServerAliveCountMax=%d", UNANSWERED_PROBES);
-    const char *flags[] = {"-N", "-oControlMaster=yes", "-oControlPersist=no", interval, probes,
-                           NULL};
+    /* It gives up after twice the silence, so that a launch notices first and can name the cause.
+     */
+    g_autofree char *interval = g_strdup_printf("-oServerAliveInterval=%u", silence_s);
+    const char *flags[] = {"-N",     "-oControlMaster=yes",     "-oControlPersist=no",
+                           interval, "-oServerAliveCountMax=1", NULL};
     unlink(socket);
     return start_ssh(options, socket, flags);
 }
