@@ -73,7 +73,7 @@ static void add_overview(GString *page, const Comparison *comparison)
         page_add_cell(page, judgement->ratio_ci[0], describe_interval(judgement->ratio_ci).text);
         page_add_cell(page, judgement->base, format_cost(judgement->base).text);
         page_add_cell(page, judgement->new, format_cost(judgement->new).text);
-        html_add(page, "<td>%s</td></tr>\n", finding);
+        html_add(page, "<td class='label'>%s</td></tr>\n", finding);
     }
     page_end_table(page);
 }
