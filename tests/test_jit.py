@@ -66,11 +66,11 @@ def test_the_last_of_two_late_names_wins_with_a_warning(generate):
 
 def test_tiers_are_one_box_with_the_split_in_its_tooltip(generate):
     launch = generate("map=@ JS:~work a.js:1:1|", "run=0.1", "map=@ JS:*work a.js:1:1|", "run=0.3",
-                      options=["--runtime", "node"])
+                      options=["--runtime", "node", "--settle", 1000])
     assert percent(launch, "work a.js:1:1") > 90
     assert launch["tiers"]["interpreted"] == approx(0.25, abs=0.07)
     assert launch["tiers"]["optimised"] == approx(0.75, abs=0.07)
-    assert launch["never_optimised"] == []
+    assert (launch["tiers_of"], launch["never_optimised"]) == ("whole", [])
     picture = (launch.folder / "whole.svg").read_text()
     assert "interpreted" in picture and "optimised" in picture
 

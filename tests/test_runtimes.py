@@ -141,6 +141,12 @@ def test_with_no_switches_the_warning_names_them(simmer, apps, options):
     assert launch.warned("--perf-basic-prof")
 
 
+def test_nodes_own_jitdump_is_read_and_kept(simmer, apps, scratch):
+    launch = simmer.run("--runtime", "none", "--", "node", "--perf-prof", apps / "warming.js", 0.6)
+    assert share(launch.folded("whole"), "^checksum ") > 20
+    assert not launch.warned(".dump") and (scratch / f"jit-{launch['pid']}.dump").exists()
+
+
 def test_no_profile_sets_no_switches(simmer):
     launch = simmer.run("--no-profile", "--", "node", "-p", "process.env.NODE_OPTIONS")
     assert (launch.log, launch["kind"]) == ("undefined\n", "jit")

@@ -1,6 +1,7 @@
 #include "launch/runtime_watch.h"
 
-#include "workload/runtime_probe.h"
+#include "proc/probe.h"
+#include "proc/procfs.h"
 #include "workload/runtime_switches.h"
 
 #include <errno.h>
@@ -103,8 +104,8 @@ static const Runtime *match_program(const RuntimeWatch *watch, pid_t pid, const 
         const Runtime *runtime = watch->config.runtimes->pdata[i];
         if (!runtime_matches(runtime->program, name))
             continue;
-        g_auto(GStrv) command = runtime->arguments ? runtime_probe_command(pid) : NULL;
-        if (!command || (*command && runtime_is_program(runtime, command)))
+        g_auto(GStrv) command = runtime->arguments ? proc_read_command(pid) : NULL;
+        if (!runtime->arguments || (command && runtime_is_program(runtime, command)))
             return runtime;
     }
     return NULL;
@@ -123,7 +124,7 @@ static void note_generated_code(RuntimeWatch *watch, pid_t pid)
     if (find_process(watch, pid))
         return;
     add_process(watch, pid);
-    search_paths(watch, pid, runtime_probe_open_files(pid));
+    search_paths(watch, pid, proc_read_open_files(pid));
     recognise(watch, pid, watch->config.fallback);
 }
 
@@ -150,9 +151,9 @@ void runtime_watch_note(RuntimeWatch *watch, const TaskEvent *event)
 
 void runtime_watch_inspect(RuntimeWatch *watch, pid_t pid)
 {
-    search_paths(watch, pid, runtime_probe_mapped_files(pid));
-    g_auto(GStrv) command = runtime_probe_command(pid);
-    g_autofree char *name = *command ? g_path_get_basename(*command) : NULL;
+    search_paths(watch, pid, proc_read_mapped_files(pid));
+    g_auto(GStrv) command = proc_read_command(pid);
+    g_autofree char *name = command ? g_path_get_basename(*command) : NULL;
     if (name)
         recognise(watch, pid, match_program(watch, pid, name));
 }
@@ -164,7 +165,7 @@ static gboolean follow_process(G_GNUC_UNUSED void *key, void *value, void *data)
     if (process->exited && kill(process->pid, 0) != 0 && errno == ESRCH)
         return true;
     if (!process->runtime && process->ticks++ < SEARCH_TICKS)
-        search_paths(data, process->pid, runtime_probe_open_files(process->pid));
+        search_paths(data, process->pid, proc_read_open_files(process->pid));
     if (process->leftovers)
         leftovers_look(process->leftovers);
     return false;

@@ -1,32 +1,15 @@
 #include "symbols/jit_owner.h"
 
 #include "base/clock.h"
+#include "proc/probe.h"
+#include "proc/procfs.h"
 
 #include <fcntl.h>
 #include <glib.h>
-#include <string.h>
 #include <unistd.h>
 
 /* File times and start times advance once a tick, and the slowest kernels tick at 100 Hz. */
 static const uint64_t TICK_NS = 10000000;
-
-static char *read_proc(pid_t pid, const char *name)
-{
-    g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, name);
-    char *text = NULL;
-    return g_file_get_contents(path, &text, NULL, NULL) ? text : NULL;
-}
-
-uint64_t jit_status_field(pid_t pid, const char *field, unsigned base, uint64_t fallback)
-{
-    g_autofree char *status = read_proc(pid, "status");
-    g_autofree char *label = g_strdup_printf("\n%s:\t", field);
-    char *line = status ? strstr(status, label) : NULL;
-    if (!line)
-        return fallback;
-    *strchrnul(line + 1, '\n') = '\0';
-    return g_ascii_strtoull(strrchr(line, '\t'), NULL, base);
-}
 
 static uint64_t to_monotonic(clockid_t clock, uint64_t time_ns)
 {
@@ -36,14 +19,10 @@ static uint64_t to_monotonic(clockid_t clock, uint64_t time_ns)
 
 static uint64_t read_start_ns(pid_t pid)
 {
-    enum { START_TIME = 20 }; /* among the fields that follow the name */
-    g_autofree char *stat = read_proc(pid, "stat");
-    const char *name_end = stat ? strrchr(stat, ')') : NULL;
-    g_auto(GStrv) fields = g_strsplit(name_end ? name_end : "", " ", 0);
-    if (g_strv_length(fields) <= START_TIME)
+    ProcStat stat;
+    if (!proc_read_stat(pid, &stat))
         return 0;
-    uint64_t ticks = g_ascii_strtoull(fields[START_TIME], NULL, 10);
-    return to_monotonic(CLOCK_BOOTTIME, ticks * (1000000000 / sysconf(_SC_CLK_TCK)));
+    return to_monotonic(CLOCK_BOOTTIME, stat.start_time * (1000000000 / sysconf(_SC_CLK_TCK)));
 }
 
 JitOwner jit_owner_open(pid_t pid, uint64_t since_ns)
@@ -51,8 +30,8 @@ JitOwner jit_owner_open(pid_t pid, uint64_t since_ns)
     g_autofree char *tmp = g_strdup_printf("/proc/%d/root/tmp", pid);
     JitOwner owner = {
         .pid = pid,
-        .inner_pid = jit_status_field(pid, "NSpid", 10, pid),
-        .uid = jit_status_field(pid, "Uid", 10, geteuid()),
+        .inner_pid = proc_read_status_field(pid, "NSpid", 10, pid),
+        .uid = proc_read_status_field(pid, "Uid", 10, geteuid()),
         .since_ns = since_ns ? since_ns : read_start_ns(pid),
         .tmp = open(tmp, O_PATH | O_DIRECTORY | O_CLOEXEC),
     };
@@ -73,7 +52,7 @@ bool jit_owner_owns(JitOwner *owner, const struct stat *file)
     if (file->st_uid == geteuid() || file->st_uid == owner->uid)
         return true;
     /* It may have changed user since we looked. */
-    owner->uid = jit_status_field(owner->pid, "Uid", 10, owner->uid);
+    owner->uid = proc_read_status_field(owner->pid, "Uid", 10, owner->uid);
     return file->st_uid == owner->uid;
 }
 

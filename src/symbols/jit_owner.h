@@ -24,6 +24,3 @@ bool jit_owner_owns(JitOwner *owner, const struct stat *file);
 uint64_t jit_written_ns(const struct stat *file);
 /* Whether that is certainly before `time_ns`. */
 bool jit_written_before(const struct stat *file, uint64_t time_ns);
-
-/* The last number of a field of /proc/PID/status, or `fallback`. */
-uint64_t jit_status_field(pid_t pid, const char *field, unsigned base, uint64_t fallback);

@@ -1,8 +1,9 @@
 #include "workload/runtime_attach.h"
 
 #include "base/clock.h"
+#include "proc/probe.h"
+#include "proc/procfs.h"
 #include "symbols/jit_owner.h"
-#include "workload/runtime_probe.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -30,7 +31,7 @@ typedef struct {
 
 static bool any_matches(const GRegex *pattern, char **texts)
 {
-    for (; *texts; texts++)
+    for (; texts && *texts; texts++)
         if (runtime_matches(pattern, *texts))
             return true;
     return false;
@@ -40,7 +41,7 @@ Attachment *attachment_new(const Runtime *runtime, pid_t pid)
 {
     if (!runtime->attach.socket)
         return NULL;
-    g_auto(GStrv) files = runtime_probe_mapped_files(pid);
+    g_auto(GStrv) files = proc_read_mapped_files(pid);
     if (!any_matches(runtime->files, files))
         return NULL;
     Attachment *attachment = g_new(Attachment, 1);
@@ -54,7 +55,7 @@ Attachment *attachment_new(const Runtime *runtime, pid_t pid)
 
 static bool is_gone(const Attachment *attachment)
 {
-    return jit_status_field(attachment->owner.pid, "VmSize", 10, UINT64_MAX) == UINT64_MAX;
+    return proc_read_status_field(attachment->owner.pid, "VmSize", 10, UINT64_MAX) == UINT64_MAX;
 }
 
 void attachment_free(Attachment *attachment)
@@ -100,14 +101,14 @@ static int connect_to(const Attachment *attachment)
 static bool check_signal_is_safe(const Attachment *attachment, GError **error)
 {
     pid_t pid = attachment->owner.pid;
-    g_auto(GStrv) command = runtime_probe_command(pid);
-    g_auto(GStrv) environment = runtime_probe_environment(pid);
-    g_auto(GStrv) files = runtime_probe_mapped_files(pid);
+    g_auto(GStrv) command = proc_read_command(pid);
+    g_auto(GStrv) environment = proc_read_environment(pid);
+    g_auto(GStrv) files = proc_read_mapped_files(pid);
     const GRegex *unless = attachment->how->unless;
     if (any_matches(unless, command) || any_matches(unless, environment) ||
         any_matches(unless, files))
         return error_set(error, "it does not allow attaching");
-    if (!(jit_status_field(pid, "SigCgt", 16, 0) & 1U << (SIGQUIT - 1)))
+    if (!(proc_read_status_field(pid, "SigCgt", 16, 0) & 1U << (SIGQUIT - 1)))
         return error_set(error, "it does not catch SIGQUIT");
     return true;
 }

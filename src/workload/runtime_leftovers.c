@@ -1,7 +1,8 @@
 #include "workload/runtime_leftovers.h"
 
+#include "proc/probe.h"
+#include "proc/procfs.h"
 #include "symbols/jit_owner.h"
-#include "workload/runtime_probe.h"
 #include "workload/runtime_switches.h"
 
 #include <dirent.h>
@@ -47,9 +48,9 @@ static void add_folder(Leftovers *leftovers, const char *path)
 
 static char *read_user_settings(pid_t pid, const LeftoverContext *context)
 {
-    g_auto(GStrv) command = runtime_probe_command(pid);
-    g_auto(GStrv) environment = runtime_probe_environment(pid);
-    return runtime_user_settings(*command ? command : context->command,
+    g_auto(GStrv) command = proc_read_command(pid);
+    g_auto(GStrv) environment = proc_read_environment(pid);
+    return runtime_user_settings(command ? command : context->command,
                                  *environment ? environment : context->environment, context->added);
 }
 
@@ -81,7 +82,7 @@ static bool is_named(const Leftovers *leftovers, const RuntimeLeftover *file, co
 /* Finds the files of a process that changed directory before it was first seen. */
 static void search_open_files(Leftovers *leftovers)
 {
-    g_auto(GStrv) paths = runtime_probe_open_files(leftovers->owner.pid);
+    g_auto(GStrv) paths = proc_read_open_files(leftovers->owner.pid);
     for (char **path = paths; *path; path++) {
         char *slash = strrchr(*path, '/');
         *slash = '\0';

@@ -1,4 +1,4 @@
-#include "workload/runtime_probe.h"
+#include "proc/probe.h"
 
 #include <string.h>
 
@@ -21,17 +21,12 @@ static GStrv read_pieces(pid_t pid, const char *name, char separator)
     return g_strv_builder_end(pieces);
 }
 
-GStrv runtime_probe_command(pid_t pid)
-{
-    return read_pieces(pid, "cmdline", '\0');
-}
-
-GStrv runtime_probe_environment(pid_t pid)
+GStrv proc_read_environment(pid_t pid)
 {
     return read_pieces(pid, "environ", '\0');
 }
 
-GStrv runtime_probe_mapped_files(pid_t pid)
+GStrv proc_read_mapped_files(pid_t pid)
 {
     g_auto(GStrv) lines = read_pieces(pid, "maps", '\n');
     g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
@@ -47,7 +42,7 @@ GStrv runtime_probe_mapped_files(pid_t pid)
     return g_strv_builder_end(paths);
 }
 
-GStrv runtime_probe_open_files(pid_t pid)
+GStrv proc_read_open_files(pid_t pid)
 {
     g_autofree char *folder = g_strdup_printf("/proc/%d/fd", pid);
     g_autoptr(GDir) links = g_dir_open(folder, 0, NULL);
@@ -60,4 +55,14 @@ GStrv runtime_probe_open_files(pid_t pid)
             g_strv_builder_add(paths, path);
     }
     return g_strv_builder_end(paths);
+}
+
+uint64_t proc_read_status_field(pid_t pid, const char *field, unsigned base, uint64_t fallback)
+{
+    g_auto(GStrv) lines = read_pieces(pid, "status", '\n');
+    g_autofree char *label = g_strconcat(field, ":\t", NULL);
+    for (char **line = lines; *line; line++)
+        if (g_str_has_prefix(*line, label))
+            return g_ascii_strtoull(strrchr(*line, '\t'), NULL, base);
+    return fallback;
 }

@@ -1,0 +1,15 @@
+/* What a running process shows of how it was set up. Each list is empty once the process has gone,
+ * and the caller frees it. */
+#pragma once
+#include <glib.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+GStrv proc_read_environment(pid_t pid);
+/* The paths of its executable mappings. */
+GStrv proc_read_mapped_files(pid_t pid);
+/* The paths of its first few open files, which include those that a runtime opens as it starts. */
+GStrv proc_read_open_files(pid_t pid);
+
+/* The last number of a field of /proc/PID/status, or `fallback`. */
+uint64_t proc_read_status_field(pid_t pid, const char *field, unsigned base, uint64_t fallback);
