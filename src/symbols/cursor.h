@@ -41,7 +41,7 @@ static inline uint64_t cursor_unsigned(Cursor *cursor, size_t width)
 {
     uint64_t value = 0;
     Bytes field = bytes_slice(cursor->bytes, cursor->at, width);
-    if (!field.size) {
+    if (!field.data) {
         cursor->failed = true;
         return 0;
     }

@@ -9,7 +9,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* All that names need. Line tables and variables' locations, a third of the whole, stay packed. */
+/* All that names need. Line tables and variables' locations stay packed. */
 static const char *const NEEDED[] = {".debug_info",     ".debug_abbrev",      ".debug_str",
                                      ".debug_line_str", ".debug_str_offsets", ".debug_addr",
                                      ".debug_ranges",   ".debug_rnglists"};
@@ -40,15 +40,19 @@ struct DebugInfo {
     ImageSection entries;
 };
 
-static bool is_compressed(const ElfFile *file)
+/* libdw does not check that a string ends. A file that itself ends in NUL, as all do that end in
+ * their section headers, cannot be overrun that way. */
+static bool needs_copy(const ElfFile *file)
 {
+    if (file->bytes.data[file->bytes.size - 1] != '\0')
+        return true;
     for (ElfSection section = {0}; elf_file_next_section(file, &section);)
         if (section_is_compressed(&section))
             return true;
     return false;
 }
 
-static Dwarf *open_compressed(DebugInfo *info, const ElfFile *file)
+static Dwarf *open_copy(DebugInfo *info, const ElfFile *file)
 {
     g_autoptr(GPtrArray) inflaters = g_ptr_array_new_with_free_func((GDestroyNotify)inflater_free);
     ImageSection sections[G_N_ELEMENTS(NEEDED)];
@@ -143,7 +147,7 @@ DebugInfo *debug_info_open(const ElfFile *file, const ElfFile *shared)
     DebugInfo *info = g_new0(DebugInfo, 1);
     info->units = ranges_new();
     info->visited = g_hash_table_new(NULL, NULL);
-    info->dwarf = is_compressed(file) ? open_compressed(info, file) : open_plain(file);
+    info->dwarf = needs_copy(file) ? open_copy(info, file) : open_plain(file);
     info->is_mapped = !info->inflater && !file->owned;
     info->shared = shared ? debug_info_open(shared, NULL) : NULL;
     if (!info->dwarf || (shared && !info->shared)) {

@@ -35,7 +35,7 @@ DEFINE_WRITERS(64)
 ElfImage elf_image_new(const GElf_Ehdr *like, ImageSection *sections, size_t count)
 {
     size_t names = sizeof(GElf_Ehdr) + (count + EXTRA_SECTIONS) * sizeof(GElf_Shdr);
-    size_t names_size = (count + 1) * NAME_ROOM, size = names + names_size;
+    size_t names_size = (count + 1) * NAME_ROOM, size = names + names_size + 1;
     for (size_t i = 0; i < count; i++)
         if (!g_size_checked_add(&size, size, sections[i].size))
             return (ElfImage){0};

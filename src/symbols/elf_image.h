@@ -16,6 +16,7 @@ typedef struct {
     void *memory; /* what is never filled is never touched, and so costs nothing */
 } ElfImage;
 
-/* Takes the word size and the machine from `like`. `elf` is NULL if there is no room. */
+/* Takes the word size and the machine from `like`. `elf` is NULL if there is no room. A NUL
+ * follows the last section, so that no string runs past the image. */
 ElfImage elf_image_new(const GElf_Ehdr *like, ImageSection *sections, size_t count);
 void elf_image_clear(ElfImage *image);

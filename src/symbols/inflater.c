@@ -113,6 +113,8 @@ static Progress step(Inflater *inflater, uint8_t *output, size_t room)
         return step_zlib(inflater, output, room);
     if (inflater->packing == PACKED_ZSTD)
         return step_zstd(inflater, output, room);
+    if (!inflater->input.data)
+        return (Progress){0};
     memcpy(output, inflater->input.data, room);
     return (Progress){room, room};
 }

@@ -48,7 +48,7 @@ void kernel_symbols_free(KernelSymbols *symbols)
 static void add(KernelSymbols *symbols, uint64_t address, const char *name)
 {
     uint64_t end = address + MIN(LONGEST_FUNCTION, UINT64_MAX - address);
-    /* A __pfx_ symbol is the padding before a function, and half of all the lines. */
+    /* A __pfx_ symbol is only the padding before a function. */
     if (address == symbols->last_address || g_str_has_prefix(name, "__pfx_"))
         return;
     symbols->last_address = address;

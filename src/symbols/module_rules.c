@@ -5,7 +5,7 @@
 
 enum {
     DEPTH_OUTERMOST = -1,
-    LONGEST_BARE_ENTRY = 96, /* the dynamic linker's _start, which has no table, takes about 70 */
+    LONGEST_BARE_ENTRY = 96, /* the dynamic linker's _start, which has no table, takes about 60 */
 };
 
 static void prepare(Module *module)
