@@ -5,7 +5,7 @@
 #include <math.h>
 
 enum { MOST_FINE_TICKS = 36000, MOST_TOTALS = 100000 };
-static const double COARSE_TICK_S = 0.9, SCAN_OVERDUE_S = 1, THREADS_OVERDUE_S = 0.65;
+static const double COARSE_TICK_S = 0.9, EDGE_OVERDUE_S = 0.65;
 
 Meter *meter_new(Launch *launch, ProcTree *tree, Counters *counters)
 {
@@ -88,45 +88,69 @@ static void add_tick(GArray *ticks, Tick tick)
     g_array_append_val(ticks, tick);
 }
 
-static void read_threads(Meter *meter, ReadingKind kind, double t, double system_s)
+static void read_threads(Meter *meter, ReadingKind kind, double t)
 {
     Launch *launch = meter->launch;
-    bool all = kind != READING_TICK || t - meter->totalled_t > THREADS_OVERDUE_S;
-    if (all)
-        charge_totals(meter, t, system_s);
+    const GRegex *compile_threads = launch->plan.compile_threads;
     /* Threads are read under the names that they have now, so the news must be in first. */
-    if (launch->sampler && kind != READING_LAST && (all || launch->plan.compile_threads))
+    if (launch->sampler && (kind == READING_EDGE || (kind == READING_TICK && compile_threads)))
         sampler_drain(launch->sampler);
-    if (all)
+    if (kind != READING_TICK)
         threads_read_all(meter->threads, t);
-    else if (launch->plan.compile_threads)
-        threads_read_named(meter->threads, t, launch->plan.compile_threads);
+    else if (compile_threads)
+        threads_read_named(meter->threads, t, compile_threads);
     threads_close_exited(meter->threads, t, kind == READING_LAST);
+}
+
+/* Listing /proc is dear, and only worth it if a task has been started anywhere. */
+static void find_new_processes(Meter *meter, MachineLoad load)
+{
+    if (load.forks != meter->forks || load.forks == 0)
+        proc_tree_scan(meter->tree);
+    meter->forks = load.forks;
+}
+
+/* The ticks since the last edge have its figure for other load; now they can be interpolated. */
+static void fill_in_other_load(GArray *all, double since_t, Tick now)
+{
+    Tick *ticks = (Tick *)all->data;
+    for (guint i = all->len - 1; ticks[i].t > since_t; i--)
+        ticks[i].other_cpu_s +=
+            (now.other_cpu_s - ticks[i].other_cpu_s) * (ticks[i].t - since_t) / (now.t - since_t);
 }
 
 Tick meter_read(Meter *meter, ReadingKind kind)
 {
     Launch *launch = meter->launch;
+    if (kind == READING_TICK && launch_now(launch) - meter->totalled_t > EDGE_OVERDUE_S)
+        kind = READING_EDGE;
     threads_collect_exits(meter->threads);
-    MachineLoad load = machine_read_load();
-    if (load.forks != meter->forks || launch_now(launch) - meter->scanned_t > SCAN_OVERDUE_S) {
-        proc_tree_scan(meter->tree);
-        meter->forks = load.forks;
-        meter->scanned_t = launch_now(launch);
-    }
+    /* Between edges, the sampler's news of births is prompt enough. */
+    bool reads_machine = kind != READING_TICK || !launch->sampler;
+    MachineLoad load = reads_machine ? machine_read_load() : (MachineLoad){0};
+    if (reads_machine)
+        find_new_processes(meter, load);
     TreeUsage usage = proc_tree_read(meter->tree);
-    Tick tick = {.t = launch_now(launch), .cpu_s = usage.cpu_s - meter->usage_at_start.cpu_s};
-    tick.other_cpu_s = busy_besides_simmer(load) - meter->other_at_start_s - tick.cpu_s;
-    /* A tree that has just exited holds nothing, which says nothing of what it used. */
-    tick.rss_mib = usage.rss_mib > 0
-                       ? usage.rss_mib
-                       : g_array_index(launch->ticks, Tick, launch->ticks->len - 1).rss_mib;
 
-    read_threads(meter, kind, tick.t, usage.system_s);
+    Tick last = g_array_index(launch->ticks, Tick, launch->ticks->len - 1);
+    Tick tick = {
+        .t = launch_now(launch),
+        .cpu_s = usage.cpu_s - meter->usage_at_start.cpu_s,
+        .other_cpu_s = last.other_cpu_s,
+        /* A tree that has just exited holds nothing, which says nothing of what it used. */
+        .rss_mib = usage.rss_mib > 0 ? usage.rss_mib : last.rss_mib,
+    };
+    if (kind != READING_TICK) {
+        tick.other_cpu_s = busy_besides_simmer(load) - meter->other_at_start_s - tick.cpu_s;
+        fill_in_other_load(launch->ticks, meter->totalled_t, tick);
+        charge_totals(meter, tick.t, usage.system_s);
+    }
+    read_threads(meter, kind, tick.t);
+
     const GRegex *compile_threads = launch->plan.compile_threads;
-    if (compile_threads)
-        tick.compile_cpu_s = threads_cpu_so_far(meter->threads, compile_threads);
-    tick.compile_cpu_s += launch->stack_compile_s;
+    tick.compile_cpu_s =
+        launch->stack_compile_s +
+        (compile_threads ? threads_cpu_so_far(meter->threads, compile_threads) : 0);
     add_tick(launch->ticks, tick);
     if (compile_threads != meter->compile_threads || kind == READING_LAST) {
         meter->compile_threads = compile_threads;

@@ -15,14 +15,14 @@ typedef struct {
     ProcTree *tree;
     Counters *counters;
     TreeUsage usage_at_start;
-    double other_at_start_s, scanned_t, totalled_t;
+    double other_at_start_s, totalled_t;
     uint64_t forks;
     double totalled[COLUMNS_MOST];
     const GRegex *compile_threads; /* as the ticks so far were reckoned */
 } Meter;
 
 typedef enum {
-    READING_TICK, /* the tree; its threads and counters only if that is overdue */
+    READING_TICK, /* the tree's CPU and memory, unless an edge is overdue */
     READING_EDGE, /* everything */
     READING_LAST, /* everything, with no more news to wait for */
 } ReadingKind;

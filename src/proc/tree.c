@@ -29,6 +29,7 @@ typedef struct {
 } Note;
 
 struct ProcTree {
+    pid_t self;
     pid_t ancestor; /* 0 for a tree that was already running */
     const Keeper *keeper;
     GPtrArray *members; /* parents first */
@@ -57,6 +58,7 @@ static void add_member(ProcTree *tree, pid_t pid, const ProcStat *stat)
 static ProcTree *new_tree(void)
 {
     ProcTree *tree = g_new0(ProcTree, 1);
+    tree->self = getpid();
     tree->members = g_ptr_array_new_with_free_func(g_free);
     tree->by_pid = g_hash_table_new(NULL, NULL);
     tree->strangers = g_hash_table_new(NULL, NULL);
@@ -105,13 +107,14 @@ static bool admit(ProcTree *tree, pid_t pid)
 {
     if (find_member(tree, pid))
         return true;
-    if (pid == getpid() || g_hash_table_contains(tree->strangers, GINT_TO_POINTER(pid)))
+    if (pid == tree->self || g_hash_table_contains(tree->strangers, GINT_TO_POINTER(pid)))
         return false;
     ProcStat stat, again;
     if (!proc_read_stat(pid, &stat))
         return false;
-    bool belongs = g_hash_table_contains(tree->notes, GINT_TO_POINTER(pid)) ||
-                   (stat.parent > 0 && (stat.parent == tree->ancestor || admit(tree, stat.parent)));
+    bool belongs =
+        (stat.parent > 0 && (stat.parent == tree->ancestor || admit(tree, stat.parent))) ||
+        g_hash_table_contains(tree->notes, GINT_TO_POINTER(pid));
     if (belongs)
         add_member(tree, pid, &stat);
     else if (proc_read_stat(pid, &again) && again.parent != stat.parent)
@@ -160,6 +163,8 @@ static gboolean apply_note(void *pid, void *value, void *context)
 {
     ProcTree *tree = context;
     Note *note = value;
+    if (note->reading + 1 == tree->reading)
+        admit(tree, GPOINTER_TO_INT(pid));
     Member *member = find_member(tree, GPOINTER_TO_INT(pid));
     Member *parent = find_member(tree, note->parent);
     if (member) {

@@ -20,7 +20,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProcTree, proc_tree_free)
 
 /* Looks for new members. */
 void proc_tree_scan(ProcTree *tree);
-/* Reads the members found so far. `cpu_s` never falls. */
+/* Reads the members found or noted so far. `cpu_s` never falls. */
 TreeUsage proc_tree_read(ProcTree *tree);
 
 /* The members (of pid_t), parents first, less those that have exited. */
