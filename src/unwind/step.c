@@ -108,8 +108,7 @@ static bool makes_progress(const Frame *frame, const UnwindRule *rule, uint64_t 
            (cfa < frame->stack_start && rule->signal_frame);
 }
 
-/* Nearly every rule finds its frame by the stack or the frame pointer, and all else in the frame.
- */
+/* Nearly every rule finds its frame by the stack or frame pointer, and all else in that frame. */
 static void describe_stride(const Frame *frame, const UnwindRule *rule, uint64_t cfa,
                             UnwindStride *stride)
 {

@@ -68,9 +68,9 @@ static UnwindEnding continue_by_chain(const Frame *frame, uint64_t first_record,
         if (is_outermost(&site))
             return UNWIND_WHOLE;
     }
-    /* In code without a table, a frame pointer that leads nowhere was most likely none. */
-    return site.rule || next > 0 || frame->sample->user_chain.count > 2 ? UNWIND_PAST_COPY
-                                                                        : UNWIND_NO_CALLER;
+    /* Without a table, a frame pointer that led the kernel nowhere either was most likely none. */
+    bool led_somewhere = next > 0 || chain->count > 2;
+    return site.rule || led_somewhere ? UNWIND_PAST_COPY : UNWIND_NO_CALLER;
 }
 
 static Step step_to_caller(Frame *frame, const UnwindSite *site, UnwindStride *stride)
