@@ -42,7 +42,7 @@ def test_every_listed_event_counts(anyone):
 def test_hardware_events_are_encoded(simmer):
     skylake = {"LIBPFM_FORCE_PMU": "skl"}
     text = simmer("events", "MEM_LOAD_RETIRED:L3_MISS", "INST_RETIRED:ANY_P:u", env=skylake).stdout
-    assert re.findall(r"type=\d+ config=\w+", text) == ["type=4 config=0x20d1", "type=4 config=0xc0"]
+    assert re.findall(r"type=(\d+) config=(\w+)", text) == [("4", "0x20d1"), ("4", "0xc0")]
     assert "MEM_LOAD_RETIRED:L3_MISS" in simmer("events", "--all", env=skylake).stdout
     assert "did you mean 'MEM_LOAD_RETIRED:L3_MISS'" in simmer(
         "events", "MEM_LOAD_RETIRED:L3_MIS", env=skylake, status=2).stderr
@@ -67,6 +67,7 @@ def test_doctor_tries_the_machine_and_a_program(anyone, build):
 
 
 def test_doctor_in_a_container(simmer, build):
-    done = subprocess.run([build("without_perf.c"), simmer.path, "doctor"], **simmer.popen_options())
+    done = subprocess.run([build("without_perf.c"), simmer.path, "doctor"],
+                          **simmer.popen_options())
     level, text = read_findings(done.stdout)["perf events"]
     assert level == "BLOCKED" and "--cap-add PERFMON" in text

@@ -103,7 +103,8 @@ def test_a_full_disk_damages_nothing(simmer, scratch):
     done = subprocess.run(["unshare", "-m", "sh", "-c", script, simmer.path], timeout=60,
                           **simmer.popen_options())
     assert "No space left" in done.stderr and "status 1" in done.stderr
-    assert json.loads(done.stdout)["cpu_s"] == json.loads((scratch / "out.jsonl").read_text())["cpu_s"]
+    kept = json.loads((scratch / "out.jsonl").read_text())
+    assert kept["cpu_s"] == json.loads(done.stdout)["cpu_s"]
     for earlier in (scratch / "before").rglob("*.*"):
         later = scratch / "after" / earlier.relative_to(scratch / "before")
         assert later.read_bytes() == earlier.read_bytes(), earlier

@@ -57,7 +57,8 @@ def test_the_package_names_its_libraries_and_works(shipped, scratch, build):
 
 def test_the_manual_page_has_every_option(shipped):
     done = subprocess.run(["man", "--warnings", "-l", shipped / "prefix/share/man/man1/simmer.1"],
-                          capture_output=True, text=True, env={"PATH": "/usr/bin", "MANWIDTH": "200"})
+                          capture_output=True, text=True,
+                          env={"PATH": "/usr/bin", "MANWIDTH": "200"})
     assert done.stderr == ""
     for command in ("run", "compare", "flame"):
         usage = shell(shipped / "prefix/bin/simmer", command, "--help")
@@ -71,8 +72,10 @@ COMPLETIONS = [("simmer comp", "compare"), ("simmer run --wait-t", "--wait-tree"
 @pytest.mark.parametrize("typed, expected", COMPLETIONS)
 def test_bash_completes(shipped, typed, expected):
     script = (f"source {shipped}/prefix/share/bash-completion/completions/simmer;"
-              f"COMP_WORDS=({typed}); COMP_CWORD={typed.count(' ')}; _simmer; echo ${{COMPREPLY[0]}}")
-    assert shell("bash", "-c", script, env={"PATH": f"{shipped}/prefix/bin:/usr/bin"}) == expected + "\n"
+              f"COMP_WORDS=({typed}); COMP_CWORD={typed.count(' ')};"
+              "_simmer; echo ${COMPREPLY[0]}")
+    shown = shell("bash", "-c", script, env={"PATH": f"{shipped}/prefix/bin:/usr/bin"})
+    assert shown == expected + "\n"
 
 
 @pytest.mark.parametrize("typed, expected", COMPLETIONS)

@@ -23,7 +23,8 @@ def test_phases_costs_what_it_says(anyone, build):
 
     settled = launch.folded("settled")
     # Without its own system time, an ordinary user's graph has a little less under each.
-    for frame, percent in {"parse": 50, "evaluate": 30, "render": 20, "hash_inline_[i]": 15}.items():
+    shares = {"parse": 50, "evaluate": 30, "render": 20, "hash_inline_[i]": 15}
+    for frame, percent in shares.items():
         assert settled.percent("main", frame) == approx(percent, abs=3)
     assert settled.percent("interpret") == 0
     assert settled.total == approx(launch["settled_cpu_s"] * 1e6, rel=0.002)
@@ -107,9 +108,10 @@ def test_options_reach_the_program(simmer, scratch):
     (scratch / "there").mkdir()
     (scratch / "input").write_text("from stdin\n")
     with open(scratch / "input") as stdin:
-        launch = simmer.run("--label", "a/b <c>", "--cwd", "there", "--env", "A=1", "--env", "A=b=c",
-                            "--meta", "commit=abc", "--out", "all.jsonl", "--show-output", "--",
-                            "sh", "-c", 'pwd; echo "$A" "$1" >&2; cat', "sh", "--label", stdin=stdin)
+        launch = simmer.run("--label", "a/b <c>", "--cwd", "there", "--env", "A=1",
+                            "--env", "A=b=c", "--meta", "commit=abc", "--out", "all.jsonl",
+                            "--show-output", "--", "sh", "-c", 'pwd; echo "$A" "$1" >&2; cat',
+                            "sh", "--label", stdin=stdin)
     assert launch.log == f"{scratch}/there\nb=c --label\nfrom stdin\n"
     assert launch.log in launch.stderr
     assert launch["label"] == "a/b <c>" and launch["commit"] == "abc"
@@ -215,7 +217,8 @@ def test_bad_input_fails_before_anything_starts(simmer, scratch, arguments, stat
 
 def run_on_a_terminal(simmer, *arguments, **env):
     controller, terminal = pty.openpty()
-    process = simmer.start(*arguments, stderr=terminal, env={"TERM": "xterm", "NO_COLOR": "", **env})
+    process = simmer.start(*arguments, stderr=terminal,
+                           env={"TERM": "xterm", "NO_COLOR": "", **env})
     os.close(terminal)
     shown = b""
     with pytest.raises(OSError):  # how a terminal says that its last writer has gone

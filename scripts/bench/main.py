@@ -58,7 +58,8 @@ def profile_row(row: str) -> None:
         ours, theirs = costs["simmer -g" if peer == "perf -g" else "simmer"], costs[peer]
         show(row, peer, "CPU", "s", [c.cpu_s for c in ours], [c.cpu_s for c in theirs])
         show(row, peer, "wait", "s", [c.wait_s for c in ours], [c.wait_s for c in theirs])
-        show(row, peer, "memory", "MiB", [c.rss_mib for c in ours], [c.rss_mib for c in theirs], None)
+        show(row, peer, "memory", "MiB", [c.rss_mib for c in ours], [c.rss_mib for c in theirs],
+             goal=None)
         print(f"{row:10} {peer:14} scratch {'':9} {median(c.scratch_mib for c in theirs):9.3f} MiB")
 
 
@@ -72,11 +73,13 @@ def stalled_share(profiler: profilers.Profiler) -> float:
 def slowdown_row(row: str) -> None:
     command: Command = [sys.executable, programs.WORK / "interpreter.py", "rounds", "10"]
     simmer = profilers.simmer(SIMMER)
-    timed = [100 * (measure(simmer, command).program_s / measure(profilers.bare, command).program_s - 1)
+    pairs = [(measure(simmer, command), measure(profilers.bare, command))
              for _ in range(10 * ROUNDS)]
+    timed = [100 * (under.program_s / alone.program_s - 1) for under, alone in pairs]
     print(f"{row:10} CPython, timed against a bare run: {spread(timed, '+.2f')} %")
     for name, tool in (("perf dwarf", profilers.perf("dwarf,32768")), ("simmer", simmer)):
-        stalls = [100 * (stalled_share(tool) - stalled_share(profilers.bare)) for _ in range(ROUNDS)]
+        stalls = [100 * (stalled_share(tool) - stalled_share(profilers.bare))
+                  for _ in range(ROUNDS)]
         print(f"{row:10} stalls that {name} adds: {spread(stalls, '+.2f')} %", flush=True)
     if median(stalls) > MOST_SLOWDOWN_PERCENT:
         missed.append(row)
@@ -85,7 +88,8 @@ def slowdown_row(row: str) -> None:
 def race(row: str, peer: str, make: Callable[[Path], None], ours: Command, theirs: Command) -> None:
     with tempfile.TemporaryDirectory() as name:
         make(Path(name) / "input")
-        pairs = [(run(ours, Path(name)).cpu_s, run(theirs, Path(name)).cpu_s) for _ in range(ROUNDS)]
+        pairs = [(run(ours, Path(name)).cpu_s, run(theirs, Path(name)).cpu_s)
+                 for _ in range(ROUNDS)]
     show(row, peer, "CPU", "s", [pair[0] for pair in pairs], [pair[1] for pair in pairs])
 
 
@@ -123,7 +127,8 @@ def main() -> None:
     wanted = sys.argv[2:] or list(ROWS)
     if not set(wanted) <= set(ROWS):
         raise SystemExit(f"the rows are: {' '.join(ROWS)}")
-    print(f"{'work':10} {'peer':14} {'':7} {'simmer':>9} {'peer':>9} {'':4} peer over simmer: median (range)")
+    print(f"{'work':10} {'peer':14} {'':7} {'simmer':>9} {'peer':>9} {'':4}",
+          "peer over simmer: median (range)")
     for row in wanted:
         ROWS[row](row)
     if missed:

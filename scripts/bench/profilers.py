@@ -80,8 +80,8 @@ def perf(mode: str) -> Profiler:
 def samply(command: Command, folder: Path) -> list[Usage]:
     """With names, as the others give them; samply would otherwise leave those to its viewer."""
     return [record("dwarf,32768", command, folder),
-            run(["samply", "import", "--save-only", "--unstable-presymbolicate", "-o", "profile.json",
-                 "scratch.data"], folder)]
+            run(["samply", "import", "--save-only", "--unstable-presymbolicate",
+                 "-o", "profile.json", "scratch.data"], folder)]
 
 
 def has_samply() -> bool:

@@ -16,7 +16,8 @@ def build(source: Path, *flags: str) -> Path:
     if not program.exists() or program.stat().st_mtime < source.stat().st_mtime:
         BUILT.mkdir(parents=True, exist_ok=True)
         compiler = "g++" if source.suffix == ".cc" else "gcc"
-        subprocess.run([compiler, "-O2", "-g", "-pthread", *flags, source, "-o", program], check=True)
+        subprocess.run([compiler, "-O2", "-g", "-pthread", *flags, source, "-o", program],
+                       check=True)
     return program
 
 
@@ -27,7 +28,8 @@ def cpython(seconds: float) -> Command:
 def cpp_build(seconds: float) -> Command:
     """A compiler driver, a compiler and an assembler for each of many small files."""
     source = "#include <utility>\nint f(int a, int b) { std::swap(a, b); return a - b; }"
-    script = f'for i in $(seq {int(seconds * 20)}); do echo "$0" | g++ -O2 -xc++ -c - -o /dev/null; done'
+    compile_one = 'echo "$0" | g++ -O2 -xc++ -c - -o /dev/null'
+    script = f"for i in $(seq {int(seconds * 20)}); do {compile_one}; done"
     return ["sh", "-c", script, source]
 
 
