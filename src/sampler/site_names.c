@@ -35,11 +35,18 @@ static SiteName name_site(const Naming *naming, const Site *site)
                       g_memdup2(name.inlined, name.inlined_count * sizeof *name.inlined)};
 }
 
+static gint compare_offsets(gconstpointer left, gconstpointer right)
+{
+    uint64_t a = (*(const Site *const *)left)->offset, b = (*(const Site *const *)right)->offset;
+    return (a > b) - (a < b);
+}
+
 /* A batch is the sites of one module, or of the kernel: either serves one thread at a time. */
 static void name_batch(gpointer batch, gpointer context)
 {
-    const GPtrArray *sites = batch;
+    GPtrArray *sites = batch;
     const Naming *naming = context;
+    g_ptr_array_sort(sites, compare_offsets); /* so that debug info is read in one pass */
     for (guint i = 0; i < sites->len; i++) {
         const Site *site = sites->pdata[i];
         naming->names[site->unwind.id] = name_site(naming, site);
