@@ -156,7 +156,9 @@ static void parse_identity(PerfHeader *header, const Word *words, size_t count, 
     count = drop_extras(words, count);
     bool has_cpu = count > 0 && is_cpu(words[count - 1].text);
     count -= has_cpu;
-    if (count > 0 && take_ids(header, words[count - 1], loose_ids && (timed || has_cpu)))
+    bool loose =
+        loose_ids && (timed || has_cpu || (count > 0 && words[count - 1].width == ID_WIDTH - 1));
+    if (count > 0 && take_ids(header, words[count - 1], loose))
         count--;
     if (count > 0)
         header->comm = between(words[0].text.at, end_of(words[count - 1].text));

@@ -30,7 +30,8 @@ typedef struct {
 } PerfFrame;
 
 /* perf pads ids to five places, so a shorter number ends the thread's name, unless the text has
- * been retyped: `loose_ids` takes it for an id where a time or a CPU follows. */
+ * lost its padding: `loose_ids` takes it for an id if it has four digits, or a time or CPU follows.
+ */
 PerfHeader perf_parse_header(Slice line, bool loose_ids);
 
 /* Fails unless the text starts with an address. */
