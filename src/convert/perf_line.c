@@ -209,6 +209,9 @@ PerfHeader perf_parse_header(Slice line, bool loose_ids)
         header.frame = find_own_frame(rest, end_of(rest)[-1] == ')' ? 0 : ADDRESS_WIDTH);
     if (header.evidence != HEADER_CERTAIN && (header.event.length || header.frame.length))
         header.evidence = HEADER_LIKELY;
+    /* The padding of an empty name is not that of the field after it. */
+    if (count > 0 && words[0].text.at - line.at > COMM_WIDTH)
+        words[0].width -= COMM_WIDTH + 1;
     parse_identity(&header, words, count, loose_ids);
     return header;
 }
@@ -261,7 +264,9 @@ bool perf_is_frame(Slice line)
         return false;
     if (line.at[0] == '\t')
         return true;
-    /* It may yet be the header of a thread with a name such as "dd". */
+    /* It may yet be the header of a thread with no name, or one such as "dd". */
+    if (first.width == COMM_WIDTH + 1 + ADDRESS_WIDTH + 1)
+        return false;
     PerfHeader header = perf_parse_header(line, false);
     if (header.evidence == HEADER_CERTAIN || (header.frame.length && header.frame.at >= rest.at))
         return false;

@@ -7,7 +7,7 @@
 enum { LONGEST_COMM = 15, LONE_FRAME_WIDTH = 17, MOST_EVENTS_LISTED = 12 };
 
 typedef struct {
-    bool open, wanted, java, has_period;
+    bool open, wanted, is_record, java, has_period;
     bool has_own_frame; /* `names` came from the header, and give way to a call chain */
     double weight;
     GString *thread; /* empty if perf printed none */
@@ -101,6 +101,7 @@ static void begin_sample(Reader *reader, const PerfHeader *header)
     Sample *sample = &reader->sample;
     sample->open = true;
     sample->wanted = !header->is_record && wants_event(reader, header->event);
+    sample->is_record = header->is_record;
     sample->java = slice_starts(header->comm, "java");
     sample->has_period = header->period.length > 0;
     sample->weight = sample->has_period ? (double)g_ascii_strtoull(header->period.at, NULL, 10) : 1;
@@ -135,7 +136,8 @@ static void settle_doubt(Reader *reader)
     if (reader->has_headers && reader->evidence == HEADER_POSSIBLE &&
         (header.tid.length || header.period.length))
         take_header(reader, &header);
-    else if (line.text[0] != '#' && slice_trim(doubtful_text(reader)).length > 0)
+    else if (!reader->sample.is_record && line.text[0] != '#' &&
+             slice_trim(doubtful_text(reader)).length > 0)
         flame_lines_reject(reader->lines, &line);
 }
 
@@ -189,8 +191,16 @@ static bool read_other(Reader *reader, const FlameLine *line)
     bool remark = text.at[0] == '|' || (text.at[0] == ' ' && strpbrk(text.at, ":["));
     if (header.is_record || (reader->after_frame && remark))
         return true;
-    settle_doubt(reader);
-    g_string_append_len(g_string_truncate(reader->doubtful, 0), text.at, text.length);
+    /* A bare header ends in a space; the start of a name with a newline in it does not. */
+    GString *doubtful = reader->doubtful;
+    if (reader->doubtful_number && reader->has_headers && reader->evidence == HEADER_POSSIBLE &&
+        doubtful->len < LONGEST_COMM && doubtful->str[doubtful->len - 1] != ' ') {
+        g_string_append_c(doubtful, '\n');
+    } else {
+        settle_doubt(reader);
+        g_string_truncate(doubtful, 0);
+    }
+    g_string_append_len(doubtful, text.at, text.length);
     reader->doubtful_number = line->number;
     return false;
 }
