@@ -20,7 +20,10 @@
 /** @type {WeakMap<Element, {view: FlameView, refit: () => void}>} */
 const flamesDrawn = new WeakMap();
 
-/** Boxes for the nodes that have weight, siblings by name. @param {FlameStacks} stacks */
+/**
+ * Boxes for the nodes that have weight, siblings by name.
+ * @param {FlameStacks} stacks
+ */
 function layOutFlame({frames, parents, frameOf, self}) {
     const totals = Float64Array.from(self);
     /** @type {number[][]} */
@@ -46,7 +49,10 @@ function layOutFlame({frames, parents, frameOf, self}) {
     return boxes;
 }
 
-/** @param {SVGSVGElement} svg @param {FlameGraph} graph */
+/**
+ * @param {SVGSVGElement} svg
+ * @param {FlameGraph} graph
+ */
 function drawFlameLegend(svg, {boxes, frames, top}) {
     const legend = FlameView.add(svg, "g", {id: "legend"}), listed = new Set();
     let x = 10;
@@ -64,7 +70,8 @@ function drawFlameLegend(svg, {boxes, frames, top}) {
 /**
  * Replaces what `svg` holds, but keeps its search. The page sets its width, and this its height.
  * A zoom sends it a "flamezoom" event, whose detail is an index into `frames`, or -1 for the root.
- * @param {SVGSVGElement} svg @param {FlameStacks} stacks
+ * @param {SVGSVGElement} svg
+ * @param {FlameStacks} stacks
  */
 // eslint-disable-next-line no-unused-vars
 function drawFlame(svg, stacks) {

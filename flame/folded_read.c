@@ -23,6 +23,11 @@ static bool is_blank(char c)
     return c == ' ' || c == '\t';
 }
 
+static bool is_of_number(char c)
+{
+    return g_ascii_isdigit(c) || (c && strchr(".eE+-", c));
+}
+
 static size_t trim_end(const char *text, size_t length)
 {
     while (length > 0 && is_blank(text[length - 1]))
@@ -48,7 +53,7 @@ static bool parse_weight(const char *text, const char *end, double *weight)
 ptrdiff_t flame_split_weight(const char *text, size_t length, double *weight)
 {
     size_t start = length = trim_end(text, length);
-    while (start > 0 && (g_ascii_isdigit(text[start - 1]) || memchr(".eE+-", text[start - 1], 5)))
+    while (start > 0 && is_of_number(text[start - 1]))
         start--;
     if (start == 0 || !is_blank(text[start - 1]) ||
         !parse_weight(text + start, text + length, weight))

@@ -8,7 +8,10 @@
     const layer = /** @type {SVGElement} */ (svg.querySelector("#frames"));
     const settings = /** @type {Object<string, string>} */ (layer.dataset);
 
-    /** The cells of each row below the heading. @param {string} id */
+    /**
+     * The cells of each row below the heading.
+     * @param {string} id
+     */
     function readTable(id) {
         const text = String(svg.getElementById(id).textContent);
         return text.split("\n").slice(1).map(row => row.split("\t"));

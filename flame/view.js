@@ -65,14 +65,18 @@ class FlameView {
         this.listen();
     }
 
-    /** @param {Element} element @param {Object<string, string | number>} attributes */
+    /**
+     * @param {Element} element
+     * @param {Object<string, string | number>} attributes
+     */
     static set(element, attributes) {
         for (const name in attributes)
             element.setAttribute(name, String(attributes[name]));
     }
 
     /**
-     * @param {Element} parent @param {string} tag
+     * @param {Element} parent
+     * @param {string} tag
      * @param {Object<string, string | number>} attributes
      */
     static add(parent, tag, attributes, text = "") {
@@ -82,7 +86,11 @@ class FlameView {
         return parent.appendChild(element);
     }
 
-    /** As much of `text` as fits in so many letters. @param {string} text @param {number} room */
+    /**
+     * As much of `text` as fits in so many letters.
+     * @param {string} text
+     * @param {number} room
+     */
     static fit(text, room) {
         let cut = 0, at = 0;
         for (const letter of text) {
@@ -188,7 +196,10 @@ class FlameView {
         return `Matched: ${this.graph.partial ? "at least " : ""}${share}% (${this.amount(weight)})`;
     }
 
-    /** How many letters fit in a box. @param {number} width in pixels */
+    /**
+     * How many letters fit in a box.
+     * @param {number} width in pixels
+     */
     room(width) {
         return Math.floor((width - 6) / (this.graph.fontSize * this.graph.fontWidth));
     }
@@ -214,7 +225,10 @@ class FlameView {
         return places;
     }
 
-    /** Rows are only ever added, and the root stays where it is on the screen. @param {number} rows */
+    /**
+     * Rows are only ever added, and the root stays where it is on the screen.
+     * @param {number} rows
+     */
     grow(rows) {
         const {top, rowHeight, inverted} = this.graph;
         const added = this.rows && Math.max(0, rows - this.rows);
@@ -255,7 +269,11 @@ class FlameView {
         return element;
     }
 
-    /** @param {number} index @param {number} x @param {number} width */
+    /**
+     * @param {number} index
+     * @param {number} x
+     * @param {number} width
+     */
     drawBox(index, x, width) {
         const {boxes, frames, top, inverted, rowHeight, fontSize} = this.graph;
         const box = boxes[index], frame = frames[box.frame];

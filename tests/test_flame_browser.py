@@ -72,6 +72,7 @@ def test_it_reads_well_without_scripts_and_styles(page, scratch):
     assert not page.find_elements("css selector", "#search, style, [style]")
     assert share(page, "render") == 0.4
     assert box(page, "render").value_of_css_property("fill") != "rgb(17, 17, 17)"
-    texts = {text.get_property("textContent") for text in page.find_elements("css selector", "text")}
+    texts = {text.get_property("textContent")
+             for text in page.find_elements("css selector", "text")}
     assert {"Flame Graph", "native", "JIT", "Box<(Mode)0>::work", "[kernel]"} <= texts
     page.get_log("browser")

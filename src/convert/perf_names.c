@@ -72,6 +72,11 @@ static void name_unknown(const PerfFrame *frame, const PerfNaming *naming, GStri
     g_string_append_c(name, ']');
 }
 
+static bool is_one_of(char c, const char *letters)
+{
+    return c && strchr(letters, c);
+}
+
 static bool follows_operator(Slice symbol, size_t at)
 {
     return at >= 8 && memcmp(symbol.at + at - 8, "operator", 8) == 0;
@@ -89,12 +94,12 @@ static size_t find_arguments(Slice symbol)
         char c = *rest.at;
         if (c == '(' && slice_starts(rest, "()") && follows_operator(symbol, at)) {
             at++;
-        } else if (memchr("<>-", c, 3) && follows_operator(symbol, at)) {
+        } else if (is_one_of(c, "<>-") && follows_operator(symbol, at)) {
             at += strspn(rest.at, "<>-=") - 1;
-        } else if (memchr("(<[{", c, 4)) {
+        } else if (is_one_of(c, "(<[{")) {
             if (depth++ == 0 && c == '(' && at > 0 && rest.at[-1] != '.' && !open)
                 open = at;
-        } else if (depth > 0 && memchr(")>]}", c, 4) && rest.at[-1] != '-') {
+        } else if (depth > 0 && is_one_of(c, ")>]}") && rest.at[-1] != '-') {
             if (--depth == 0 && (slice_starts(rest, ")::") || slice_starts(rest, ") const::")))
                 open = 0;
         }

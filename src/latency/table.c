@@ -122,7 +122,8 @@ static Table *table_new(const TraceGroup *group, bool ten_columns)
         if (ten_columns || i == 0 || i > 3)
             add_text(&builder, HEADINGS[i]);
     Table *table = g_new(Table, 1);
-    *table = (Table){group->count, builder.cells->len, ten_columns ? 2 : 1, builder.cells};
+    *table = (Table){group->count, group->rows->len + 1, builder.cells->len, ten_columns ? 2 : 1,
+                     builder.cells};
 
     uint32_t last_important = trace_row(group, 0)->start;
     for (uint32_t i = 0; i < group->rows->len; i++) {

@@ -78,7 +78,7 @@ static void measure_columns(const Table *table, size_t *widths)
 {
     for (unsigned column = 0; column < table->columns; column++) {
         widths[column] = strlen(table_cell(table, 0, column)) + 2;
-        for (unsigned row = 1; row < table_rows(table); row++) {
+        for (unsigned row = 1; row < table->rows; row++) {
             size_t width = display_width(table_cell(table, row, column));
             widths[column] = CLAMP(width, widths[column], WIDEST_PADDING);
         }
@@ -132,7 +132,7 @@ static void write_table(const Table *table, const Style *style, GString *out)
 {
     size_t widths[MOST_COLUMNS];
     measure_columns(table, widths);
-    for (unsigned row = 0; row < table_rows(table); row++) {
+    for (unsigned row = 0; row < table->rows; row++) {
         write_rule(table, widths,
                    row == 0   ? style->above
                    : row == 1 ? style->below_headings

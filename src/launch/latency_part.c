@@ -77,7 +77,7 @@ static void add_table(GString *page, const Table *table, const Trace *trace)
     for (unsigned column = 0; column < table->columns; column++)
         html_add(page, "<th class='%s'>%s</th>", column ? "num" : "", table_cell(table, 0, column));
     html_add(page, "</tr></thead>\n<tbody>\n");
-    for (unsigned row = 1; row < table_rows(table); row++) {
+    for (unsigned row = 1; row < table->rows; row++) {
         html_add(page, "<tr>");
         for (unsigned column = 0; column < table->columns; column++)
             html_add(page, "<td class='%s'>%s</td>", column ? "num" : "name",
