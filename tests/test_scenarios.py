@@ -90,8 +90,8 @@ def test_a_server_and_two_clients_on_three_hosts(simmer, network, server, client
     assert roles["client"].folded("settled").percent("encode_request") > 50
     assert roles["gopher"].folded("settled").percent("main.encodeRequest") > 20
     assert roles["gopher"]["settings"]["call_graph"] == "fp" != served["settings"]["call_graph"]
-    page = (served.folder / "scenario.html").read_text()
-    assert all(role["dir"] in page for role in roles.values())
+    [page] = served.reports.rglob("scenario-*.html")
+    assert all(role["dir"] in page.read_text() for role in roles.values())
     for host in (big, small, tiny):
         host.assert_left_clean()
 
