@@ -188,6 +188,18 @@ def test_other_hosts_and_settings_are_warned_of_once(simmer):
     assert '"box"' in host and '"other"' in host and "--freq" in frequency
 
 
+def test_a_line_needs_only_a_name_and_a_cost(simmer):
+    base = [{"wl": "a", "cpu": cost} for cost in STEADY] + [{"wl": "a", "cpu": 1, "err": "crash"}]
+    [workload] = compare(simmer, base, launches("a", STEADY, 2, unit="frame"), status=1)["workloads"]
+    assert (workload["ratio"], workload["unit"], workload["base"]["failed"]) == (2, "frame", 1)
+
+
+def test_two_runs_of_a_suite_in_one_directory_are_warned_of(simmer):
+    new = launches("a", STEADY, suite="monday") + launches("a", STEADY, suite="tuesday")
+    [warning] = compare(simmer, launches("a", STEADY, suite="sunday"), new, status=0)["warnings"]
+    assert "several runs" in warning
+
+
 def test_a_damaged_line_is_named_and_the_rest_are_used(simmer):
     store(simmer.cwd, "base", launches("a", STEADY))
     lines = (simmer.cwd / "base" / "scoreboard.jsonl").read_text().splitlines()

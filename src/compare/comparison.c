@@ -56,12 +56,13 @@ static bool check_presence(ComparedWorkload *workload)
 
 static bool check_units(ComparedWorkload *workload)
 {
-    const char *first = basis_unit(BASIS_SETTLED, workload->pair->sides[SIDE_BASE].ok->pdata[0]);
+    const char *first = NULL;
     for (Side side = 0; side < SIDES; side++) {
         const GPtrArray *launches = workload->pair->sides[side].ok;
         for (guint i = 0; i < launches->len; i++) {
-            const char *unit = basis_unit(BASIS_SETTLED, launches->pdata[i]);
-            if (strcmp(unit, first) != 0)
+            const char *unit = json_get_text(launches->pdata[i], "unit");
+            first = first ?: unit;
+            if (unit && strcmp(unit, first) != 0)
                 return set_aside(workload, STATUS_INCOMPARABLE,
                                  g_strdup_printf("the units differ: '%s' and '%s'", first, unit));
         }
@@ -82,7 +83,8 @@ static bool gather_costs(ComparedWorkload *workload)
         }
         if (workload->costs[side]->len == 0)
             return set_aside(workload, STATUS_INCOMPARABLE,
-                             g_strdup_printf("no %s launch has a settled cost; let it run longer",
+                             g_strdup_printf("no %s launch has a settled cost, a number above 0 in "
+                                             "`cpu`; let it run longer, or set --settle",
                                              SIDE_NAMES[side]));
     }
     return true;
@@ -173,14 +175,16 @@ static bool fail_nothing_shared(const Comparison *comparison, GError **error)
 {
     enum { MOST_LISTED = 6 };
     g_autoptr(GString) causes = g_string_new(NULL);
+    bool unpaired = false;
     for (guint i = 0; i < MIN(comparison->workloads->len, MOST_LISTED); i++) {
         const ComparedWorkload *workload = comparison_workload(comparison, i);
         g_string_append_printf(causes, "\n  %s: %s", workload->title, workload->problem);
+        unpaired |= workload->status == STATUS_MISSING || workload->status == STATUS_ADDED;
     }
-    return error_set(error,
-                     "%s and %s have no workload in common that can be compared; launches pair by "
-                     "`wl`, which is a plain command's --label%s",
-                     comparison->names[SIDE_BASE], comparison->names[SIDE_NEW], causes->str);
+    return error_set(error, "%s and %s have no workload in common that can be compared%s%s",
+                     comparison->names[SIDE_BASE], comparison->names[SIDE_NEW],
+                     unpaired ? "; launches pair by `wl`, which is a plain command's --label" : "",
+                     causes->str);
 }
 
 static bool judge_all(Comparison *comparison, GError **error)

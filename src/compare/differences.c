@@ -50,8 +50,23 @@ static char *list_values(const Group *group, const Condition *condition)
     return g_strjoinv(" and ", texts);
 }
 
+/* A report directory is added to, so launches of older code may still be in it. */
+static bool pools_runs(const Group *group)
+{
+    const char *first = json_get_text(group->ok->pdata[0], "suite");
+    for (guint i = 1; i < group->ok->len; i++) {
+        if (g_strcmp0(json_get_text(group->ok->pdata[i], "suite"), first) != 0)
+            return true;
+    }
+    return false;
+}
+
 void differences_warn(const Pair *pair, Warnings *warnings)
 {
+    if (pools_runs(&pair->sides[SIDE_BASE]) || pools_runs(&pair->sides[SIDE_NEW]))
+        warnings_add(warnings,
+                     "A side holds several runs of a suite, and their launches are pooled; if the "
+                     "code changed between them, run it again into an empty report directory.");
     for (size_t i = 0; i < G_N_ELEMENTS(CONDITIONS); i++) {
         const Condition *condition = &CONDITIONS[i];
         g_autofree char *base = list_values(&pair->sides[SIDE_BASE], condition);

@@ -3,6 +3,7 @@
 #include "base/warnings.h"
 #include "compare/pairs.h"
 
-/* Warns of each host or setting that one side has and the other lacks. The sentences name no
- * workload, so that a difference that all of them share is told once. */
+/* Warns of each host or setting that one side has and the other lacks, and of a side that mixes
+ * runs. The sentences name no workload, so that what all of them share is told once. Each side
+ * must have a launch that is ok. */
 void differences_warn(const Pair *pair, Warnings *warnings);
