@@ -192,6 +192,8 @@ ROLE = {"name": "r", "command": ["true"]}
     (shell("b", setle=1), {}, "workloads[1] (b): unknown key 'setle'; did you mean 'settle'?"),
     (shell("b"), {"round": 2}, "suite.json: unknown key 'round'; did you mean 'rounds'?"),
     (shell("b"), {"variants": {"v": {"evn": {}}}}, "variants.v: unknown key 'evn'"),
+    (shell("b", name="c"), {}, "(b): unknown key 'name'; a workload is named by 'label'"),
+    (shell("b"), {"variants": {"v": {"rounds": 2}}}, "variants.v: unknown key 'rounds'; only the"),
     (shell("b"), {"variants": {"v": {"label": "c"}}}, "variants.v: 'label'"),
     (shell("b"), {"variants": ["v"]}, "'variants': expected an object"),
     (shell("b"), {"rounds": 1.5}, "'rounds': expected a whole number"),
@@ -229,7 +231,7 @@ def test_a_fault_names_its_place_before_any_launch(simmer, workload, keys, told)
 
 @pytest.mark.parametrize("text, told", [
     (b'{"workloads": [\n  {"command": ["true"],}\n]}', "suite.json:2:"),
-    (b"", "not valid JSON"),
+    (b"", "suite.json is empty"),
     (b"[" * 100000, "not valid JSON"),
     ('{"workloads": []}'.encode("utf-16"), "UTF-8"),
     (b'{"workloads": []}', "'workloads'"),

@@ -79,38 +79,51 @@ bool json_get_bool(const cJSON *object, const char *key)
     return cJSON_IsTrue(json_get(object, key));
 }
 
-static void set_syntax_error(const char *text, size_t length, size_t offset, const char *origin,
-                             GError **error)
+static cJSON *fail_at(const char *text, const char *place, const char *origin, const char *fault,
+                      GError **error)
 {
     size_t line = 1, column = 1;
-    for (size_t i = 0; i < offset && i < length; i++, column++) {
-        if (text[i] == '\n') {
+    for (; text < place; text++, column++) {
+        if (*text == '\n') {
             line++;
             column = 0;
         }
     }
-    error_set(error,
-              "%s:%zu:%zu: not valid JSON; look there for a missing or extra comma, quote or "
-              "bracket, or a comment",
-              origin, line, column);
+    error_set(error, "%s:%zu:%zu: %s", origin, line, column, fault);
+    return NULL;
+}
+
+/* cJSON would end the string there, without a word. */
+static const char *find_escaped_nul(const char *text, const char *end)
+{
+    static const char NUL[] = "\\u0000";
+    for (; text < end && (text = memchr(text, '\\', end - text)); text += 2) {
+        if ((size_t)(end - text) >= strlen(NUL) && memcmp(text, NUL, strlen(NUL)) == 0)
+            return text;
+    }
+    return NULL;
 }
 
 cJSON *json_parse(const char *text, size_t length, const char *origin, GError **error)
 {
     const char *end = text;
-    if (!g_utf8_validate_len(text, length, &end)) {
-        error_set(error, "%s: byte %td is not UTF-8 text; save the file as UTF-8", origin,
-                  end - text + 1);
+    if (length == 0) {
+        error_set(error, "%s is empty", origin);
         return NULL;
     }
+    if (!g_utf8_validate_len(text, length, &end))
+        return fail_at(text, end, origin, "not UTF-8 text; save the file as UTF-8", error);
     g_autoptr(cJSON) value = cJSON_ParseWithLengthOpts(text, length, &end, false);
     while (value && end < text + length && g_ascii_isspace(*end))
         end++;
-    if (!value || end < text + length) {
-        set_syntax_error(text, length, end - text, origin, error);
-        return NULL;
-    }
-    return g_steal_pointer(&value);
+    if (!value || end < text + length)
+        return fail_at(text, end, origin,
+                       "not valid JSON; look there for a missing or extra comma, quote or "
+                       "bracket, or a comment",
+                       error);
+    const char *nul = find_escaped_nul(text, end);
+    return nul ? fail_at(text, nul, origin, "a text cannot hold a NUL character", error)
+               : g_steal_pointer(&value);
 }
 
 cJSON *json_read_file(const char *path, GError **error)

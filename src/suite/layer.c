@@ -18,8 +18,28 @@ static const LaunchOption *find_option(const char *key)
     return option && option->help ? option : NULL;
 }
 
+/* Keys that are no slip of the finger: other tools' names, and those of another level. */
+static const char *advise(const char *key)
+{
+    static const char *const ADVICE[][2] = {
+        {"name", "a workload is named by 'label', a variant by its key"},
+        {"cmd", "the program and its arguments go in 'command'"},
+        {"args", "the program and its arguments go in 'command'"},
+        {"rounds", "only the file and a workload can have it"},
+        {"variants", "only the file and a workload can have it"},
+        {"roles", "only a workload can have it"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(ADVICE); i++) {
+        if (strcmp(key, ADVICE[i][0]) == 0)
+            return ADVICE[i][1];
+    }
+    return NULL;
+}
+
 static bool fail_unknown(const char *key, const char *const *own, GError **error)
 {
+    if (advise(key))
+        return error_set(error, "unknown key '%s'; %s", key, advise(key));
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_addv(builder, (const char **)own);
     g_strv_builder_add_many(builder, "command", "keep-home", NULL);

@@ -53,6 +53,9 @@ TEST(faults_in_json_are_placed)
     assert_refused("{\n  \"rounds\": x}", "f:2:13");
     assert_refused("{} {}", "f:1:4");
     assert_refused("\xff\xfe{", "UTF-8");
+    assert_refused("{\n\"caf\xe9\": 1}", "f:2:5: not UTF-8");
+    assert_refused("", "f is empty");
+    assert_refused("{\"rounds\": \"\\\\u0000 \\u0000\"}", "f:1:21: a text cannot hold a NUL");
     assert_refused("{\"round\": 1}", "did you mean 'rounds'");
     assert_refused("{\"rounds\": 1, \"rounds\": 2}", "twice");
     const char marked[] = "\xef\xbb\xbf{\"a\": 1}\r\n";
