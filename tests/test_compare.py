@@ -190,7 +190,8 @@ def test_other_hosts_and_settings_are_warned_of_once(simmer):
 
 def test_a_line_needs_only_a_name_and_a_cost(simmer):
     base = [{"wl": "a", "cpu": cost} for cost in STEADY] + [{"wl": "a", "cpu": 1, "err": "crash"}]
-    [workload] = compare(simmer, base, launches("a", STEADY, 2, unit="frame"), status=1)["workloads"]
+    new = launches("a", STEADY, 2, unit="frame")
+    [workload] = compare(simmer, base, new, status=1)["workloads"]
     assert (workload["ratio"], workload["unit"], workload["base"]["failed"]) == (2, "frame", 1)
 
 
