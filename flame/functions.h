@@ -1,13 +1,14 @@
-/* A tree's weights by function. */
+/* A launch's weights by function. */
 #pragma once
 #include "flame/tree.h"
 
 typedef struct {
-    const FlameName *name;       /* the tree's own; valid until a name is added to it */
-    double self[FLAME_COLUMNS];  /* of the stacks that end in it */
-    double total[FLAME_COLUMNS]; /* of the stacks that hold it, once each however it recurses */
+    const FlameName *name;      /* the tree's own; valid until a name is added to it */
+    double self[FLAME_COLUMNS]; /* with that of the code inlined into it */
 } FlameFunction;
 
-/* Lists (of FlameFunction) each name that has weight, by falling self weight. The first `skip`
- * frames of each stack are not functions: 1 leaves out the threads of a launch. */
-GArray *flame_functions(const FlameTree *tree, unsigned skip);
+/* Lists (of FlameFunction) each function that has weight of its own, heaviest first. The first
+ * frame of each stack is a thread, and is left out. Inlined code is charged to the function that it
+ * is compiled into: a small helper is inlined all over a program, and would not say which part of
+ * it costs. */
+GArray *flame_functions(const FlameTree *tree);

@@ -62,6 +62,14 @@ def test_six_percent_in_one_function_fails_the_gate_and_is_named(measured):
     assert workload["functions"][0]["delta_ms"] == pytest.approx(0.3, abs=0.12)
 
 
+def test_lines_without_their_folders_name_the_same_function(measured):
+    for side in "base", "slow":
+        (measured.cwd / f"{side}.jsonl").write_bytes(
+            (measured.cwd / side / "scoreboard.jsonl").read_bytes())
+    done = measured("compare", "--threshold", 3, "--json", "base.jsonl", "slow.jsonl", status=1)
+    assert json.loads(done.stdout)["workloads"][0]["functions"][0]["name"] == "render"
+
+
 def test_the_same_code_passes_and_the_reverse_is_an_improvement(measured):
     assert "unchanged" in measured("compare", "--threshold", 3, "base", "same").stdout
     table = measured("compare", "--threshold=3%", "slow", "same").stdout

@@ -1,6 +1,7 @@
 #include "compare/functions.h"
 
 #include "flame/folded.h"
+#include "flame/functions.h"
 #include "report/store.h"
 
 #include <math.h>
@@ -145,18 +146,11 @@ static GArray *rank(GHashTable *totals)
 GArray *functions_rank_tree(const FlameTree *tree)
 {
     g_autoptr(GHashTable) totals = new_totals();
-    /* Inlined code is charged to the function that it is compiled into: a small helper is inlined
-     * all over a program, and its name would not say which part got slower. */
-    g_autofree const char **owners = g_new0(const char *, tree->nodes->len);
-    for (uint32_t i = FLAME_ROOT + 1; i < tree->nodes->len; i++) {
-        const FlameNode *node = flame_node(tree, i);
-        const FlameName *name = flame_name(tree, node->name);
-        if (node->parent == FLAME_ROOT)
-            continue;
-        bool inherits = name->kind == FLAME_INLINED && owners[node->parent];
-        owners[i] = inherits ? owners[node->parent] : name->label;
+    g_autoptr(GArray) functions = flame_functions(tree);
+    for (guint i = 0; i < functions->len; i++) {
+        const FlameFunction *function = &g_array_index(functions, FlameFunction, i);
         for (Side side = 0; side < SIDES; side++)
-            add_cost(totals, owners[i], side, node->self[COLUMNS[side]]);
+            add_cost(totals, function->name->label, side, function->self[COLUMNS[side]]);
     }
     return rank(totals);
 }

@@ -150,7 +150,7 @@ void graph_write(Launch *launch, const char *name, const char *title, const doub
 static cJSON *describe_functions(const Launch *launch, const FlameTree *tree, double ops)
 {
     cJSON *list = cJSON_CreateArray();
-    g_autoptr(GArray) functions = flame_functions(tree, 1);
+    g_autoptr(GArray) functions = flame_functions(tree);
     double total = flame_total(tree, FLAME_AFTER);
     for (guint i = 0; i < MIN(functions->len, TOP_FUNCTIONS); i++) {
         const FlameFunction *function = &g_array_index(functions, FlameFunction, i);

@@ -72,21 +72,21 @@ TEST(a_name_that_starts_another_is_not_shared_with_it)
     assert_string_equal(text, "a 32\na;b 4\na;b;c 9\na;bc 2\nab 16\n");
 }
 
-TEST(a_recursive_function_counts_once_in_its_total)
+TEST(a_function_is_charged_for_the_code_inlined_into_it)
 {
-    g_autoptr(FlameTree) tree =
-        read_into(flame_tree_new(), "t;f;g;f 5\nt;f 2\nt;g 1\nt;h;h;f 3\n", (FlameFolding){0});
-    g_autoptr(GArray) functions = flame_functions(tree, 1);
+    g_autoptr(FlameTree) tree = read_into(
+        flame_tree_new(), "t 9\nt;f;g;f 5\nt;f;a_[i];b_[i] 2\nt;g;a_[i] 3\nt;h;a_[i];g 1\n",
+        (FlameFolding){0});
+    g_autoptr(GArray) functions = flame_functions(tree);
     static const struct {
         const char *name;
-        double self, total;
-    } EXPECTED[] = {{"f", 10, 10}, {"g", 1, 6}, {"h", 0, 3}};
+        double self;
+    } EXPECTED[] = {{"f", 7}, {"g", 4}};
     assert_int_equal(functions->len, G_N_ELEMENTS(EXPECTED));
     for (guint i = 0; i < functions->len; i++) {
         const FlameFunction *function = &g_array_index(functions, FlameFunction, i);
         assert_string_equal(function->name->text, EXPECTED[i].name);
         assert_near(function->self[FLAME_AFTER], EXPECTED[i].self, 0);
-        assert_near(function->total[FLAME_AFTER], EXPECTED[i].total, 0);
     }
 }
 
@@ -233,7 +233,7 @@ int main(void)
         cmocka_unit_test(a_suffix_gives_the_kind),
         cmocka_unit_test(a_leaf_never_looks_like_a_second_column),
         cmocka_unit_test(a_name_that_starts_another_is_not_shared_with_it),
-        cmocka_unit_test(a_recursive_function_counts_once_in_its_total),
+        cmocka_unit_test(a_function_is_charged_for_the_code_inlined_into_it),
         cmocka_unit_test(a_chart_keeps_the_order_and_merges_only_neighbours),
         cmocka_unit_test(code_that_vanished_keeps_its_old_width),
         cmocka_unit_test(numbers_read_well),
