@@ -72,11 +72,24 @@ static void judge_costs(const ScoreInput *input, Score *score)
         score->level_from = starts[settling.start];
 }
 
+/* The ticks up to the end of the last window, or all of them if there is no window. */
+static size_t count_ticks_in_windows(const ScoreInput *input)
+{
+    double end = input->window_count ? input->windows[input->window_count - 1].t1 : INFINITY;
+    size_t count = input->tick_count;
+    while (count > 1 && input->ticks[count - 1].t > end)
+        count--;
+    return count;
+}
+
+/* A program that reports and shuts down compiles again, but that is part of no window's cost. */
 static void judge_compile_work(const ScoreInput *input, Score *score)
 {
     if (!input->rules.jit)
         return;
-    score->tti = ticks_find_idle(input->ticks, input->tick_count, input->rules.idle_span_s);
+    double span_s = input->rules.idle_span_s;
+    score->tti = fmin(ticks_find_idle(input->ticks, input->tick_count, span_s),
+                      ticks_find_idle(input->ticks, count_ticks_in_windows(input), span_s));
     score->never_idle = isnan(score->tti);
     if (!score->never_idle)
         score->cpu_to_idle = ticks_at(input->ticks, input->tick_count, score->tti).cpu_s;

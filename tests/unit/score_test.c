@@ -69,6 +69,18 @@ TEST(idle_is_judged_over_the_span_ahead)
     assert_true(score_launch(&made->input).never_idle);
 }
 
+TEST(compile_work_after_the_last_window_unsettles_nothing)
+{
+    g_autofree Recording *made = record(30, 0, 12, 5);
+    for (size_t i = 29 * TICKS_A_SECOND + 1; i < made->input.tick_count; i++)
+        made->ticks[i].compile_cpu_s += made->ticks[i].t - 29;
+    assert_true(score_launch(&made->input).never_idle);
+    made->input.window_count--;
+    Score score = score_launch(&made->input);
+    assert_near(score.tti, 12, 1e-9);
+    assert_near(score.cpu, 5, 1e-9);
+}
+
 TEST(a_jit_that_never_idles_is_measured_after_the_wait)
 {
     g_autofree Recording *made = record(30, 0, 99, 5);
