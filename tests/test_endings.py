@@ -58,6 +58,13 @@ def test_what_the_command_leaves_is_stopped(anyone):
     assert not is_running(int(launch.log))
 
 
+def test_stopping_the_rest_does_not_excuse_a_failed_command(simmer):
+    script = "(while kill -0 $$; do sleep 0.02; done 2>&-; while echo op; do sleep 0.02; done) &"
+    launch = simmer.run("--wait-tree", "--op", "^op$", "--settle", 0, "--window", 0.05,
+                        "--windows", 1, "--", "sh", "-c", script + " exit 3", status=1)
+    assert launch["stopped"] and launch["err"].startswith("exited with status 3")
+
+
 def test_a_flood_of_output(simmer, build):
     launch = simmer.run("--op", "^op$", "--", build("hard/flood.c"), 1, 200)
     assert launch["ok"] and launch.warned("first 64 MiB") and launch["self"]["rss"] < 100

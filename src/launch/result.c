@@ -157,7 +157,7 @@ cJSON *launch_describe_start(const Launch *launch)
 
 static bool ended_badly(const Launch *launch)
 {
-    return launch->exited && !launch->stopped && launch->exit != 0;
+    return launch->exited && !launch->inner->stopped_command && launch->exit != 0;
 }
 
 /* Why the launch failed, or NULL. */

@@ -54,7 +54,8 @@ void launch_stop(Launch *launch)
     if (launch->inner->stage != STAGE_RUNNING)
         return;
     const Keeper *keeper = launch->inner->keeper;
-    launch->stopped = keeper && (launch->options->wait_tree || !keeper_read(keeper).exited);
+    launch->inner->stopped_command = keeper && !keeper_read(keeper).exited;
+    launch->stopped = launch->inner->stopped_command || (keeper && launch->options->wait_tree);
     terminate_tree(launch);
 }
 
