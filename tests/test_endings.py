@@ -143,3 +143,14 @@ def test_watching_ends_with_the_process(simmer):
     with subprocess.Popen(["sleep", "1"]) as sleeper:
         assert simmer.run("--pid", sleeper.pid, "--cap", 600)["label"] == "sleep"
     assert "no such process" in simmer("run", "--pid", sleeper.pid, "--cap", 1, status=1).stderr
+
+
+def test_the_window_that_a_watched_process_dies_in_is_left_out(simmer):
+    with subprocess.Popen(["sh", "-c", "while :; do :; done"]) as busy:
+        process = simmer.start("run", "--pid", busy.pid, "--no-profile", "--window", 0.1,
+                               "--label", "busy")
+        wait_until((simmer.cwd / "reports" / "busy" / "log.txt").exists)
+        time.sleep(1)
+        busy.kill()
+    windows = simmer.finish(process).result["windows"]
+    assert windows[-1]["cpu"] > 0

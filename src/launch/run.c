@@ -168,6 +168,18 @@ static bool watched_tree_has_ended(const Launch *launch)
            (!launch->options->wait_tree && g_array_index(pids, pid_t, 0) != launch->pid);
 }
 
+/* Such a process takes its last CPU with it, so the window that it dies in would be too cheap. */
+static void end_timed_window(Launch *launch)
+{
+    struct LaunchInner *inner = launch->inner;
+    if (!inner->keeper)
+        meter_read(inner->meter, READING_TICK);
+    if (inner->keeper || !watched_tree_has_ended(launch))
+        pacer_end_timed_window(inner->pacer);
+    else
+        launch_stop(launch);
+}
+
 static void tick(Clock *clock, bool already_read)
 {
     Launch *launch = clock->launch;
@@ -214,7 +226,7 @@ static gboolean on_clock(GSource *source, G_GNUC_UNUSED GSourceFunc callback,
         return G_SOURCE_CONTINUE;
     bool edge = now >= pacer_next_edge(inner->pacer);
     if (edge)
-        pacer_end_timed_window(inner->pacer);
+        end_timed_window(launch);
     if (now >= clock->next_tick_t) {
         clock->next_tick_t = (floor(now / TICK_S) + 1) * TICK_S;
         tick(clock, edge);
