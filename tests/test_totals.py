@@ -3,6 +3,7 @@ import resource
 import subprocess
 from xml.etree import ElementTree
 
+import pytest
 from harness import sees_kernel
 from pytest import approx
 
@@ -102,3 +103,16 @@ def test_running_out_of_descriptors_degrades(anyone, build):
     assert launch.thread("trees")["cpu_s"] == approx(launch["cpu_s"], rel=0.05)
     assert 1 < launch["cpu_s"] < 1.15
     assert launch.folded("whole").percent("work") > 60
+
+
+def test_simmer_in_a_pid_namespace_needs_that_namespaces_proc(simmer):
+    unshare = ["unshare", "--user", "--map-root-user", "--pid", "--fork"]
+    if subprocess.run([*unshare, "--mount-proc", "true"], check=False).returncode:
+        pytest.skip("needs user and pid namespaces")
+
+    def run_under(*flags):
+        return subprocess.run([*unshare, *flags, simmer.path, "run", "--no-profile", "--", "true"],
+                              check=False, **simmer.popen_options())
+    assert run_under("--mount-proc").returncode == 0
+    refused = run_under()
+    assert (refused.returncode, refused.stdout) == (1, "") and "--mount-proc" in refused.stderr

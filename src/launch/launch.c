@@ -6,6 +6,7 @@
 #include "launch/parts.h"
 #include "launch/plan.h"
 #include "launch/result.h"
+#include "proc/procfs.h"
 #include "proc/program.h"
 
 #include <math.h>
@@ -20,6 +21,15 @@ static bool check_meta(const GPtrArray *pairs, GError **error)
                 error, "--meta %s would overwrite a measured key; choose another name", key);
     }
     return true;
+}
+
+static bool check_proc(GError **error)
+{
+    return proc_is_of_this_namespace() ||
+           error_set(
+               error,
+               "/proc is missing or shows another pid namespace, so the launch cannot be followed; "
+               "run 'mount -t proc proc /proc' there, or give unshare --mount-proc");
 }
 
 static bool choose_events(Launch *launch, GError **error)
@@ -59,7 +69,8 @@ static void free_part(void *pointer)
 
 Launch *launch_new(const LaunchOptions *options, GError **error)
 {
-    if (!launch_options_check(options, error) || !check_meta(options->meta, error))
+    if (!launch_options_check(options, error) || !check_meta(options->meta, error) ||
+        !check_proc(error))
         return NULL;
     g_autoptr(Launch) launch = g_new(Launch, 1);
     *launch = (Launch){

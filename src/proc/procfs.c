@@ -68,6 +68,12 @@ bool proc_stat_parse(const char *text, ProcStat *stat)
     return true;
 }
 
+bool proc_is_of_this_namespace(void)
+{
+    g_autofree char *self = g_file_read_link("/proc/self", NULL);
+    return self && strtol(self, NULL, 10) == getpid();
+}
+
 bool proc_read_stat(pid_t pid, ProcStat *stat)
 {
     char text[1024];

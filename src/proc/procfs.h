@@ -22,6 +22,9 @@ typedef struct {
 
 bool proc_stat_parse(const char *text, ProcStat *stat);
 bool proc_read_stat(pid_t pid, ProcStat *stat);
+
+/* Whether /proc is there, and numbers processes as this one's system calls do. */
+bool proc_is_of_this_namespace(void);
 /* The RSS of a process whose first thread has exited, for which /proc/PID/stat gives 0. */
 double proc_read_rss_without_leader(pid_t pid);
 
