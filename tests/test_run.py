@@ -77,6 +77,16 @@ def test_a_group_says_how_many_ops(simmer):
     assert simmer.run("--op", "never", "--", "echo", "op").warned("No output line matched --op")
 
 
+@pytest.mark.parametrize("output, options, ops", [
+    (r"simmer: ops \033[33m5\033[39m\n", [], 5),
+    (r"\033[1;32mdid\033[0m 2\r\n\033[Kdid 3\n", ["--op", r"^did (\d+)$"], 5),
+    (r"\r10%%\rop\n\rop\rop", ["--op", "^op$"], 3),
+    (r"a\r\n\r\n\nb\r\r\n", ["--op", "^"], 4),
+])
+def test_lines_are_read_as_a_terminal_shows_them(simmer, output, options, ops):
+    assert simmer.run("--no-profile", *options, "--", "printf", output)["ops"] == ops
+
+
 def test_a_program_reports_its_own_progress(simmer):
     script = ("sleep 0.5; echo 'simmer: ready';"
               "for i in 1 2 3 4 5 6; do sleep 0.15; echo 'simmer: ops 7'; done")

@@ -17,6 +17,7 @@ struct Output {
     guint source;
     OutputListener listener;
     GString *line;
+    bool after_return; /* a CR has just ended a line, so an LF ends none */
     gint64 idle_since_us;
 };
 
@@ -66,25 +67,40 @@ int output_program_fd(const Output *output)
 
 static void end_line(Output *output)
 {
-    GString *line = output->line;
-    if (line->len > 0 && line->str[line->len - 1] == '\r')
-        g_string_truncate(line, line->len - 1);
-    output->listener.line(line->str, line->len, output->listener.context);
-    g_string_truncate(line, 0);
+    output->listener.line(output->line->str, output->line->len, output->listener.context);
+    g_string_truncate(output->line, 0);
+}
+
+static void add_to_line(Output *output, const char *from, const char *to)
+{
+    g_string_append_len(output->line, from,
+                        MIN(to - from, LONGEST_LINE - (gssize)output->line->len));
+    output->after_return &= from == to;
+}
+
+/* A progress display redraws its line after a CR, and may never send an LF. */
+static void cut_at_returns(Output *output, const char *bytes, const char *end)
+{
+    for (const char *at; (at = memchr(bytes, '\r', end - bytes)); bytes = at + 1) {
+        add_to_line(output, bytes, at);
+        if (output->line->len > 0) {
+            end_line(output);
+            output->after_return = true;
+        }
+    }
+    add_to_line(output, bytes, end);
 }
 
 static void cut_lines(Output *output, const char *bytes, size_t length)
 {
-    for (const char *end = bytes + length; bytes < end;) {
-        const char *newline = memchr(bytes, '\n', end - bytes);
-        size_t piece = (newline ? newline : end) - bytes;
-        g_string_append_len(output->line, bytes,
-                            (gssize)MIN(piece, LONGEST_LINE - output->line->len));
-        if (!newline)
-            return;
-        end_line(output);
-        bytes = newline + 1;
+    const char *end = bytes + length;
+    for (const char *at; (at = memchr(bytes, '\n', end - bytes)); bytes = at + 1) {
+        cut_at_returns(output, bytes, at);
+        if (!output->after_return)
+            end_line(output);
+        output->after_return = false;
     }
+    cut_at_returns(output, bytes, end);
 }
 
 /* Reads at most a pipeful, so that a flood cannot starve the rest. Returns -1 at the end. */

@@ -6,7 +6,7 @@ typedef struct Output Output;
 
 typedef struct {
     void (*bytes)(const char *bytes, size_t length, void *context);
-    /* NUL-ended, without its line ending. A longer line than 64 KiB is cut to that. */
+    /* NUL-ended, without its LF, CRLF or CR. A longer line than 64 KiB is cut to that. */
     void (*line)(const char *text, size_t length, void *context);
     /* After the lines of all that had arrived. */
     void (*caught_up)(void *context);

@@ -11,10 +11,12 @@ static const double BURST_SILENCE_S = 0.05;
 
 #define OWN_READY "simmer: ready"
 #define OWN_OPS "simmer: ops "
+/* A control sequence of ECMA-48, such as a colour. */
+#define ESCAPE_PATTERN "\\e\\[[0-?]*[ -/]*[@-~]"
 
 struct Pacer {
     Launch *launch;
-    GRegex *op, *ready;
+    GRegex *op, *ready, *escapes;
     bool counts_ops, open, stopped;
     double window_s;
     Tick edge; /* where the open window began */
@@ -41,7 +43,8 @@ Pacer *pacer_new(Launch *launch, GError **error)
                      .open = !plan->own_windows && !plan->windows_from_ready,
                      .window_s = plan->window_s,
                      .due_t = plan->window_s};
-    if (!compile(plan->op, &pacer->op, error) || !compile(plan->ready, &pacer->ready, error))
+    if (!compile(plan->op, &pacer->op, error) || !compile(plan->ready, &pacer->ready, error) ||
+        !compile(ESCAPE_PATTERN, &pacer->escapes, error))
         g_clear_pointer(&pacer, pacer_free);
     return pacer;
 }
@@ -50,6 +53,7 @@ void pacer_free(Pacer *pacer)
 {
     g_clear_pointer(&pacer->op, g_regex_unref);
     g_clear_pointer(&pacer->ready, g_regex_unref);
+    g_clear_pointer(&pacer->escapes, g_regex_unref);
     g_free(pacer->unreadable_count);
     g_free(pacer);
 }
@@ -136,7 +140,7 @@ static void match_op(Pacer *pacer, const char *text, size_t length)
     count_line(pacer, count);
 }
 
-void pacer_read_line(Pacer *pacer, const char *text, size_t length)
+static void read_plain_line(Pacer *pacer, const char *text, size_t length)
 {
     /* With --op, the program's own reports would count the same work again. */
     if (pacer->op)
@@ -148,6 +152,16 @@ void pacer_read_line(Pacer *pacer, const char *text, size_t length)
         (pacer->ready ? g_regex_match_full(pacer->ready, text, (gssize)length, 0, 0, NULL, NULL)
                       : strcmp(text, OWN_READY) == 0))
         pacer_mark_ready(pacer);
+}
+
+void pacer_read_line(Pacer *pacer, const char *text, size_t length)
+{
+    /* Given a terminal, many programs colour their lines, and Node even each number. */
+    g_autofree char *plain =
+        memchr(text, '\033', length)
+            ? g_regex_replace_literal(pacer->escapes, text, (gssize)length, 0, "", 0, NULL)
+            : NULL;
+    read_plain_line(pacer, plain ? plain : text, plain ? strlen(plain) : length);
 }
 
 void pacer_catch_up(Pacer *pacer)
