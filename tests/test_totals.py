@@ -1,5 +1,6 @@
 """A tree's CPU is counted whole, and once, whatever its shape."""
 import resource
+import shutil
 import subprocess
 from xml.etree import ElementTree
 
@@ -116,3 +117,14 @@ def test_simmer_in_a_pid_namespace_needs_that_namespaces_proc(simmer):
     assert run_under("--mount-proc").returncode == 0
     refused = run_under()
     assert (refused.returncode, refused.stdout) == (1, "") and "--mount-proc" in refused.stderr
+
+
+@pytest.mark.parametrize("wrapper", [[], ["sh", "-c", '"$@"; exit', "sh"]])
+def test_a_program_that_the_kernel_hides_has_no_counts_of_zero(ordinary, build, scratch, wrapper):
+    hidden = scratch / "hidden"
+    shutil.copy(build("trees.c"), hidden)
+    hidden.chmod(0o111)
+    launch = ordinary.run("--window", 0.1, "--", *wrapper, hidden, "crowd", 1, 0.5)
+    assert launch.warned("The kernel hid hidden from perf events")
+    assert set(launch["launch_counters"].values()) == {None}
+    assert launch["cpu_s"] == approx(0.5, abs=0.1)

@@ -17,6 +17,8 @@
 enum { SCHEMA = 1 };
 /* `rss` is the highest of this many last seconds. */
 static const double RSS_SPAN_S = 5;
+/* Counters that saw less of the CPU than this do not speak for the tree. */
+static const double COUNTED_SHARE = 0.97;
 
 /* clang-format off */
 static const char *const MEASURED_KEYS[] = {
@@ -221,12 +223,28 @@ static void allow_for_missed_rss(Launch *launch)
         score->rss = score->rss_peak = NAN;
 }
 
+static void check_for_escapes(Launch *launch)
+{
+    const Meter *meter = launch->inner->meter;
+    const ThreadName *escaped = meter->threads->escaped;
+    double counted_s = meter->totalled[COLUMN_COUNTERS + COUNTER_TASK_CLOCK] * 1e-9;
+    if (!escaped || counted_s >= COUNTED_SHARE * launch_read_edge(launch).cpu_s)
+        return;
+    counters_disown(launch->inner->counters);
+    warnings_add(launch->warnings,
+                 "The kernel hid %s from perf events, as it gains privileges or cannot be read, so "
+                 "there are no counters and its CPU is [unsampled], though the scoreboard's "
+                 "figures hold; run simmer as root, without sudo in the command.",
+                 escaped->text);
+}
+
 cJSON *launch_finish(Launch *launch)
 {
     struct LaunchInner *inner = launch->inner;
     if (inner->sampling)
         launch->profile = sampler_name(launch->sampler, &inner->sampled);
     CALL_PARTS(launch, named);
+    check_for_escapes(launch);
     choose_unit(launch);
     ScoreInput input = launch_score_input(launch);
     launch->score = score_launch(&input);

@@ -151,6 +151,15 @@ static gboolean note_if_missing(G_GNUC_UNUSED void *tid, void *value, void *cont
     return thread->closed;
 }
 
+/* The kernel takes a task's perf events away when it execs a program that gains privileges or
+ * cannot be read, and reports that as its exit. */
+static bool has_escaped(const Thread *thread)
+{
+    ProcStat stat;
+    return thread->pid == thread->tid && !isnan(thread->exit_t) &&
+           proc_read_stat(thread->pid, &stat) && !stat.exiting;
+}
+
 static void visit_listed(Threads *threads, double t, void (*visit)(Threads *, Thread *, double))
 {
     threads->listings++;
@@ -163,8 +172,11 @@ static void visit_listed(Threads *threads, double t, void (*visit)(Threads *, Th
             thread->listing = threads->listings;
             char name[TASK_NAME_SIZE];
             bool told = thread->name && counters_is_counting(threads->counters, COUNTER_TASK_CLOCK);
-            if (!told && proc_read_thread_name(pid, thread->tid, name))
+            bool escaped = has_escaped(thread);
+            if ((!told || escaped) && proc_read_thread_name(pid, thread->tid, name))
                 thread_set_name(threads, thread, name);
+            if (escaped)
+                threads->escaped = thread->name;
             visit(threads, thread, t);
         }
     }

@@ -34,6 +34,7 @@ typedef struct {
     uint64_t origin_ns;
     double listed_t; /* when all threads were last read */
     unsigned listings;
+    const ThreadName *escaped; /* of a process that perf events lost at its exec, or NULL */
 } Threads;
 
 Threads *threads_new(ProcTree *tree, Counters *counters);

@@ -21,7 +21,7 @@ struct Counters {
     size_t count;
     ExitCollector *exits;
     int cpus; /* 0 where one event follows each task across CPUs, and so cannot report exits */
-    bool out_of_descriptors;
+    bool out_of_descriptors, disowned;
     int highest_descriptor;
 };
 
@@ -209,7 +209,8 @@ static double tree_share(const Counters *counters, const Counter *counter)
 
 bool counters_is_counting(const Counters *counters, size_t counter)
 {
-    return counters->all[counter].fds->len > 0 && tree_share(counters, &counters->all[counter]) > 0;
+    return !counters->disowned && counters->all[counter].fds->len > 0 &&
+           tree_share(counters, &counters->all[counter]) > 0;
 }
 
 static void scale_all(const Counters *counters, const CounterReading *readings, double *counts)
@@ -264,6 +265,11 @@ static void scale_exit(const ExitCounts *report, void *context)
 void counters_read_exits(Counters *counters, CounterExitHandler *handle, void *context)
 {
     exit_collector_read(counters->exits, scale_exit, &(ExitReader){counters, handle, context});
+}
+
+void counters_disown(Counters *counters)
+{
+    counters->disowned = true;
 }
 
 void counters_warn(const Counters *counters, Warnings *warnings)

@@ -36,6 +36,8 @@ void counters_read_tree(Counters *counters, double *counts);
 /* Hands over the threads that have exited since the last call, but for those that counting began
  * with. */
 void counters_read_exits(Counters *counters, CounterExitHandler *handle, void *context);
+/* Part of the tree went uncounted, so from now on no counter is counting. */
+void counters_disown(Counters *counters);
 /* Says which counts were scaled or lost. */
 void counters_warn(const Counters *counters, Warnings *warnings);
 

@@ -13,6 +13,7 @@
 enum {
     STATE = 3,
     PPID,
+    FLAGS = 9,
     CMINFLT = 11,
     STIME = 15,
     CUTIME,
@@ -21,6 +22,9 @@ enum {
     STARTTIME = 22,
     RSS = 24
 };
+
+/* Of FLAGS, from the kernel's include/linux/sched.h. */
+enum { PF_EXITING = 0x4 };
 
 /* Reads a short file without allocating, and returns its length or -1. */
 G_GNUC_PRINTF(3, 4)
@@ -56,6 +60,7 @@ bool proc_stat_parse(const char *text, ProcStat *stat)
     double tick_s = 1.0 / (double)sysconf(_SC_CLK_TCK);
     *stat = (ProcStat){
         .state = name_end[2],
+        .exiting = fields[FLAGS] & PF_EXITING,
         .parent = (pid_t)fields[PPID],
         .system_s = (double)fields[STIME] * tick_s,
         .children_user_s = (double)fields[CUTIME] * tick_s,

@@ -10,6 +10,7 @@ enum { TASK_NAME_SIZE = 16 };
 /* From /proc/PID/stat. */
 typedef struct {
     char state;
+    bool exiting; /* or exited; in any state but Z it is still freeing what it held */
     pid_t parent;
     double system_s;
     /* Of the children that it has waited for; the times are cut down to whole clock ticks. */
