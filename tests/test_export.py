@@ -20,7 +20,8 @@ def export(simmer, scratch):
 def test_csv_has_a_row_for_each_launch_and_a_column_for_each_figure(export):
     rows = list(csv.DictReader(io.StringIO(export("csv").stdout)))
     assert [row["cpu"] for row in rows] == ["2", "3", "7", "1.5e-06", "", ""]
-    assert [rows[0][key] for key in ("wl", "variant", "ok", "commit")] == ["parse", "base", "true", "abc"]
+    assert [rows[0][key] for key in ("wl", "variant", "ok", "commit")] == [
+        "parse", "base", "true", "abc"]
     assert [rows[3][key] for key in ("cpu_ci.high", "counters.page-faults")] == ["2e-06", "12"]
     assert rows[5]["err"] == "exit status 3\nthe log's tail"
 
@@ -34,7 +35,8 @@ def test_csv_text_stays_text(simmer, scratch):
 
 def test_github_leaves_out_what_has_no_cost(export):
     done = export("github")
-    assert [[entry[key] for key in ("name", "unit", "value", "range")] for entry in json.loads(done.stdout)] == [
+    entries = json.loads(done.stdout)
+    assert [[entry[key] for key in ("name", "unit", "value", "range")] for entry in entries] == [
         ["parse/base", "ms/op", 3, "± 2.500"], ["tiny", "ms/iter", 1.5e-6, "± 0.0000005000"]]
     assert "settled cost: 2" in done.stderr
 
@@ -59,7 +61,8 @@ def test_lnt_has_a_sample_in_seconds_for_each_launch(export):
         "run": {"start_time": "2030-01-02T03:04:05", "end_time": "2030-01-02T04:00:04",
                 "llvm_project_revision": "abc"},
         "tests": [{"name": "dead", "execution_status": 1},
-                  {"name": "parse/base", "execution_time": [.002, .003, .007], "mem_bytes": [2**21] * 3},
+                  {"name": "parse/base", "execution_time": [.002, .003, .007],
+                   "mem_bytes": [2**21] * 3},
                   {"name": "tiny", "execution_time": [1.5e-9]}]}
     named = json.loads(export("lnt", "--machine", "m", "--revision", "7").stdout)
     assert (named["machine"]["name"], named["run"]["llvm_project_revision"]) == ("m", "7")
@@ -74,7 +77,8 @@ def test_lnt_orders_by_time_without_a_revision(simmer, scratch):
 
 def test_wrong_usage_and_input(simmer, scratch):
     store(scratch / "empty", [])
-    assert "did you mean 'github'" in simmer("export", "--format", "gitub", "empty", status=2).stderr
+    misspelt = simmer("export", "--format", "gitub", "empty", status=2)
+    assert "did you mean 'github'" in misspelt.stderr
     assert "csv, lnt" in simmer("export", "empty", status=2).stderr
     assert "holds no results" in simmer("export", "--format", "csv", "empty", status=1).stderr
     assert "No such file" in simmer("export", "--format", "csv", "absent", status=1).stderr

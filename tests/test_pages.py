@@ -112,7 +112,8 @@ def test_zoom_and_search(page):
     assert "40" in page.find("#matched").text
     page.boxes()["parse (7 ms/op, 70.00%)"].click()
     boxes = page.boxes()
-    assert boxes["parse (7 ms/op, 70.00%)"].size["width"] == boxes["all (10 ms/op, 100.00%)"].size["width"]
+    assert boxes["parse (7 ms/op, 70.00%)"].size["width"] == pytest.approx(
+        boxes["all (10 ms/op, 100.00%)"].size["width"])
     assert not any(name.startswith("render") for name in boxes)
 
 
@@ -122,7 +123,8 @@ def test_a_drag_redraws_the_graph_and_a_click_undoes_it(page):
     assert page.column("functions", 1) == ["interpret", "main"]
     page.drag(.45, .1)
     assert {"interpret (1,000 ms, 50.00%)", "parse (700 ms, 35.00%)"} <= set(page.boxes())
-    assert page.find("#selection").size["width"] == pytest.approx(page.find("#track").size["width"] / 2, abs=2)
+    assert page.find("#selection").size["width"] == pytest.approx(
+        page.find("#track").size["width"] / 2, abs=2)
     page.find("#track").click()
     assert "parse (7 ms/op, 70.00%)" in page.boxes()
 
@@ -141,13 +143,14 @@ def test_callers_of_a_function(page):
     page.find("#show-callers").click()
     page.boxes()["parse (7 ms/op, 70.00%)"].click()
     page.click("//button[.='Callers of parse']")
-    assert set(page.boxes()) == {f"{name} (7 ms/op, 100.00%)" for name in ("all", "parse", "main", "app")}
+    assert set(page.boxes()) == {f"{name} (7 ms/op, 100.00%)"
+                                 for name in ("all", "parse", "main", "app")}
 
 
 @pytest.mark.parametrize("path", ["index.html", "app/index.html"])
 def test_a_narrow_page_does_not_scroll_sideways(browser, path):
-    browser.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride",
-                                   {"width": 360, "height": 700, "deviceScaleFactor": 1, "mobile": False})
+    phone = {"width": 360, "height": 700, "deviceScaleFactor": 1, "mobile": False}
+    browser.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
     try:
         assert browser.open(path).find("html").get_property("scrollWidth") <= 360
     finally:
@@ -178,7 +181,8 @@ def test_every_figure_and_graph_reads_under_jenkins_policy(jenkins):
     assert jenkins.find("#images img").get_property("naturalWidth") > 0
     assert jenkins.column("functions", 3) == ["4.000 ms"]
     assert jenkins.find("path.cost").value_of_css_property("stroke") != "none"
-    assert jenkins.find("path.settled").size["width"] == pytest.approx(.75 * jenkins.find("#track").size["width"], abs=2)
+    assert jenkins.find("path.settled").size["width"] == pytest.approx(
+        .75 * jenkins.find("#track").size["width"], abs=2)
     assert not jenkins.find("#show-callers").is_displayed()
     refused = [entry["message"] for entry in jenkins.driver.get_log("browser")]
     assert refused and all("script" in text or "favicon" in text for text in refused)

@@ -4,6 +4,7 @@ import re
 import shutil
 
 import pytest
+from harness import ROOT
 from stored_results import HOSTILE, Page, check_pages, failure, lines_of, result, rounds, store
 
 
@@ -41,7 +42,8 @@ def test_failures_come_first_and_enter_no_figure(index_of, scratch):
                      failure("dead"), result("short", None)])
     assert page.column("failures", "Launch") == ["shaky", "dead"]
     assert page.text.index("2 launches failed") < page.text.index("Workloads")
-    assert [(row["Workload"], row["CPU cost"], row["Notes"]) for row in page.table("workloads")] == [
+    rows = page.table("workloads")
+    assert [(row["Workload"], row["CPU cost"], row["Notes"]) for row in rows] == [
         ("shaky", "2.000 ms/op", "1 failed"), ("dead", "–", "1 failed"),
         ("fine", "1.000 ms/op", ""), ("short", "–", "1 unsettled")]
     assert "| dead | exit status 3 |" in summary(scratch)
@@ -62,6 +64,28 @@ def test_unlike_launches_are_kept_apart_or_marked(index_of):
     assert page.column("workloads", "CPU cost")[:4] == [
         "1.000 ms/op", "1000 ms/s", "1.000 ms/op", "3.000 ms/op"]
     assert page.column("workloads", "Notes")[4:] == ["hosts differ", "commands differ", "noisy"]
+
+
+def test_a_program_without_ops_is_charged_per_launch(index_of):
+    busy = {"unit": "s", "stopped": False, "cpu_ci": [999, 1001]}
+    page = index_of(rounds("a", "base", [1000], cpu_s=2, **busy)
+                    + rounds("a", "new", [1000], cpu_s=3, **busy))
+    assert list(page.table("workloads")[1].values())[2:5] == ["3000 ms/launch", "–", "1.500×"]
+
+
+def test_a_directory_of_schema_1_still_opens_whole(simmer, scratch):
+    """tests/schema-1 holds what release 0.1 stored. It must never be made again or edited."""
+    reports = shutil.copytree(ROOT / "tests" / "schema-1", scratch / "reports")
+    assert "warning" not in simmer("report", reports).stderr
+    check_pages(reports)
+    base, new = lines_of(reports)
+    assert Page(reports / "index.html").column("workloads", "Ratio to base") == [
+        "", f"{new['cpu'] / base['cpu']:.3f}×"]
+    page = Page(reports / new["dir"] / "index.html")
+    assert {"settled.svg", "whole.svg", "../launch.js"} <= set(page.links)
+    assert page.column("threads", "Thread") == ["stages"]
+    assert page.column("functions", "Function")[0] == new["functions"][0]["name"]
+    assert "CPU by thread" in page.text and "op × " in page.text
 
 
 def test_checksums_that_disagree(index_of, scratch):
@@ -131,8 +155,9 @@ def test_the_comparison_leads_and_says_when_it_is_stale(simmer, scratch):
 
 
 def test_hostile_text_stays_text(index_of, scratch):
-    keys = dict.fromkeys(["variant", "unit", "host", "check", "role", "scenario", "commit"], HOSTILE)
-    page = index_of([result(HOSTILE, **keys, command=[HOSTILE], warnings=[HOSTILE], **{HOSTILE: 1}),
+    keys = dict.fromkeys(["variant", "unit", "host", "check", "role", "scenario"], HOSTILE)
+    page = index_of([result(HOSTILE, **keys, command=[HOSTILE], warnings=[HOSTILE],
+                            commit=HOSTILE, **{HOSTILE: 1}),
                      failure(HOSTILE, HOSTILE)], {"log.txt": HOSTILE})
     assert page.column("launches", "Launch") == [HOSTILE, HOSTILE]
     assert not any("<img" in path.read_text() for path in (scratch / "reports").rglob("*.html"))
@@ -194,11 +219,13 @@ def test_pages_are_rebuilt_from_either_kind_of_stored_result(simmer, scratch):
 
 def test_a_merge_renames_folders_and_adds_nothing_twice(simmer, scratch):
     for name in "xy":
-        store(scratch / name, [result("a", dir="a"), failure(name), failure(name)], {"log.txt": name})
+        store(scratch / name, [result("a", dir="a"), failure(name), failure(name)],
+              {"log.txt": name})
     assert "Added 6 launches" in simmer("report", "--reports", "out", "x", "y", "x").stderr
     lines = lines_of(scratch / "out")
     assert [line["dir"] for line in lines if line["ok"]] == ["a", "a-2"]
-    assert "".join((scratch / "out" / line["dir"] / "log.txt").read_text() for line in lines) == "xxxyyy"
+    logs = [(scratch / "out" / line["dir"] / "log.txt").read_text() for line in lines]
+    assert logs == list("xxxyyy")
     assert json.loads((scratch / "out" / "a-2" / "result.json").read_text())["dir"] == "a-2"
     simmer("report", "--reports", "out", "y", "out", "x/scoreboard.jsonl")
     assert lines_of(scratch / "out") == lines
@@ -208,9 +235,11 @@ def test_a_merge_renames_folders_and_adds_nothing_twice(simmer, scratch):
 def test_merges_at_the_same_time_lose_and_repeat_nothing(simmer, scratch):
     for name in "wxyz":
         store(scratch / name, [result("a") for _ in range(20)])
-    jobs = [simmer.start("report", "--reports", "out", *names) for names in ("wx", "xy", "yz", "zw")]
+    jobs = [simmer.start("report", "--reports", "out", *names)
+            for names in ("wx", "xy", "yz", "zw")]
     assert [job.wait() for job in jobs] == [0] * 4
-    assert len({line["pid"] for line in lines_of(scratch / "out")}) == len(lines_of(scratch / "out")) == 80
+    pids = [line["pid"] for line in lines_of(scratch / "out")]
+    assert len(set(pids)) == len(pids) == 80
     assert len(Page(scratch / "out" / "index.html").table("launches")) == 80
 
 
@@ -218,7 +247,8 @@ def test_a_merge_names_missing_and_unfinished_shards(simmer, scratch):
     for index, results, finished in ((1, [result("a", shard="1/5")], True), (3, [], True),
                                      (4, [result("b", shard="4/5")], False)):
         mark = {"schema": 1, "shard": f"{index}/5", "finished": finished}
-        (store(scratch / str(index), results) / f"shard-{index}-of-5.json").write_text(json.dumps(mark))
+        shard = store(scratch / str(index), results)
+        (shard / f"shard-{index}-of-5.json").write_text(json.dumps(mark))
     done = simmer("report", "--reports", "out", "1", "2", "3", "4", status=1)
     assert "2 is not a report directory" in done.stderr
     for text in (done.stderr, Page(scratch / "out" / "index.html").text,

@@ -15,6 +15,14 @@ static const char *text_or(const cJSON *result, const char *key, const char *oth
     return json_get_text(result, key) ?: otherwise;
 }
 
+/* With no ops, `cpu` is a load, which stays the same however slow a busy program gets. If that
+ * program ran to its end, its cost is the whole launch. */
+static bool is_whole_run(const Entry *entry)
+{
+    return strcmp(entry->unit, "s") == 0 && cJSON_IsFalse(json_get(entry->result, "stopped")) &&
+           isfinite(entry->cpu + json_get_number(entry->result, "cpu_s"));
+}
+
 static Entry entry_of(const cJSON *result)
 {
     Entry entry = {.result = result,
@@ -24,6 +32,10 @@ static Entry entry_of(const cJSON *result)
                    .arch = text_or(result, "arch", ""),
                    .cpu = json_get_number(result, "cpu")};
     entry.label = text_or(result, "label", entry.wl);
+    if (is_whole_run(&entry)) {
+        entry.unit = "launch";
+        entry.cpu = 1000 * json_get_number(result, "cpu_s");
+    }
     entry.outcome = !json_get_bool(result, "ok") ? OUTCOME_FAILED
                     : isfinite(entry.cpu)        ? OUTCOME_MEASURED
                                                  : OUTCOME_UNSETTLED;
@@ -126,12 +138,15 @@ static const Entry *measured_at(const Row *row, unsigned index)
 static void summarise_row(Row *row)
 {
     g_ptr_array_sort(row->measured, by_cost);
-    row->cpu = row_median(row, "cpu", NULL);
+    unsigned count = row->measured->len;
+    row->cpu = count
+                   ? (measured_at(row, (count - 1) / 2)->cpu + measured_at(row, count / 2)->cpu) / 2
+                   : NAN;
     row->low = row->high = NAN;
-    if (row->measured->len > 1) {
+    if (count > 1) {
         row->low = measured_at(row, 0)->cpu;
-        row->high = measured_at(row, row->measured->len - 1)->cpu;
-    } else if (row->measured->len == 1) {
+        row->high = measured_at(row, count - 1)->cpu;
+    } else if (count == 1 && row->cpu == json_get_number(row->first->result, "cpu")) {
         const cJSON *interval = json_get(measured_at(row, 0)->result, "cpu_ci");
         row->low = array_number(interval, 0);
         row->high = array_number(interval, 1);

@@ -15,7 +15,7 @@ typedef struct {
     const char *wl, *label;
     const char *variant; /* `variant`, or else `kind`, or "" */
     const char *unit, *arch;
-    double cpu;
+    double cpu; /* ms per `unit`, which is "launch" for a program with no ops that ran to its end */
     Outcome outcome;
 } Entry;
 

@@ -18,9 +18,8 @@ static cJSON *describe(const Benchmark *benchmark)
             g_strconcat("± ", format_figure((row->high - row->low) / 2).text, NULL);
         json_set_text(entry, "range", range);
     }
-    g_autofree char *extra =
-        g_strdup_printf("settled CPU, median of %u launch%s", row->measured->len,
-                        row->measured->len > 1 ? "es" : "");
+    g_autofree char *extra = g_strdup_printf("CPU, median of %u launch%s", row->measured->len,
+                                             row->measured->len > 1 ? "es" : "");
     json_set_text(entry, "extra", extra);
     return entry;
 }

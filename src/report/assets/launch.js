@@ -28,7 +28,11 @@ const byId = id => /** @type {HTMLElement} */ (document.getElementById(id));
 /** @param {string} id */
 const inputById = id => /** @type {HTMLInputElement} */ (byId(id));
 
-/** @param {string} tag @param {Record<string, string>} attributes @param {(Node | string)[]} content */
+/**
+ * @param {string} tag
+ * @param {Record<string, string>} attributes
+ * @param {(Node | string)[]} content
+ */
 function element(tag, attributes, ...content) {
     const made = document.createElement(tag);
     for (const [name, value] of Object.entries(attributes))
@@ -38,7 +42,10 @@ function element(tag, attributes, ...content) {
 }
 
 class Explorer {
-    /** @param {Timeline} timeline @param {Facts} facts */
+    /**
+     * @param {Timeline} timeline
+     * @param {Facts} facts
+     */
     constructor(timeline, facts) {
         this.timeline = timeline;
         this.facts = facts;
@@ -56,7 +63,10 @@ class Explorer {
         this.callee = -1;
     }
 
-    /** The spans that have a button, the one to start with first. @returns {Choice[]} */
+    /**
+     * The spans that have a button, the one to start with first.
+     * @returns {Choice[]}
+     */
     namedChoices() {
         const settled = this.facts.settled_spans || [];
         const whole = {title: "The whole launch", spans: [[0, this.end]], tab: "show-whole"};
@@ -67,8 +77,11 @@ class Explorer {
         ].filter(({spans}) => spans[0][1] > spans[0][0]);
     }
 
-    /** Chooses the slices that the span touches, which are at least one.
-     * @param {number} from @param {number} to */
+    /**
+     * Chooses the slices that the span touches, which are at least one.
+     * @param {number} from
+     * @param {number} to
+     */
     chooseSpan(from, to) {
         const {edges} = this.timeline;
         const first = edges.slice(0, -1).filter(edge => edge <= Math.min(from, to)).pop() || 0;
@@ -106,7 +119,11 @@ class Explorer {
         return (weight * this.measure().scale).toLocaleString("en", {maximumSignificantDigits: 4});
     }
 
-    /** Redraws the graph. @param {boolean} turned @param {number} callee */
+    /**
+     * Redraws the graph.
+     * @param {boolean} turned
+     * @param {number} callee
+     */
     showCallers(turned, callee) {
         this.turned = turned;
         this.offerCallers(callee);
@@ -127,7 +144,10 @@ class Explorer {
         button.setAttribute("aria-pressed", String(this.turned));
     }
 
-    /** @param {number} weight @param {number} total */
+    /**
+     * @param {number} weight
+     * @param {number} total
+     */
     weightCells(weight, total) {
         const attributes = {class: "num", "data-sort": String(weight)};
         return [element("td", attributes, `${(100 * weight / total).toFixed(1)}%`,
@@ -135,7 +155,10 @@ class Explorer {
         element("td", attributes, this.amount(weight))];
     }
 
-    /** @param {{frame: number, self: number, total: number}} sums @param {number} total */
+    /**
+     * @param {{frame: number, self: number, total: number}} sums
+     * @param {number} total
+     */
     functionRow(sums, total) {
         const {name, kind} = this.frames[sums.frame], button = element("button", {}, "callers");
         button.addEventListener("click", () => {
@@ -167,7 +190,12 @@ class Explorer {
     }
 }
 
-/** Marks a span on the timeline. @param {number} from @param {number} to @param {boolean} shown */
+/**
+ * Marks a span on the timeline.
+ * @param {number} from
+ * @param {number} to
+ * @param {boolean} shown
+ */
 function markSpan(from, to, shown) {
     const mark = document.getElementById("selection");
     if (!mark)
@@ -178,8 +206,12 @@ function markSpan(from, to, shown) {
     mark.style.width = `${100 * Math.abs(to - from) / end}%`;
 }
 
-/** A drag chooses a span, and a click goes back to `usual`.
- * @param {HTMLElement} track @param {Explorer} explorer @param {Choice} usual */
+/**
+ * A drag chooses a span, and a click goes back to `usual`.
+ * @param {HTMLElement} track
+ * @param {Explorer} explorer
+ * @param {Choice} usual
+ */
 function followDrags(track, explorer, usual) {
     /** @param {PointerEvent} event */
     const timeOf = event => {

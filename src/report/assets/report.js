@@ -1,7 +1,10 @@
 // Sorts the tables of any page, and filters those of the index.
 "use strict";
 
-/** @param {Element} cell @returns {number | string | null} null for a figure that is unknown */
+/**
+ * @param {Element} cell
+ * @returns {number | string | null} null for a figure that is unknown
+ */
 function sortKeyOf(cell) {
     const number = cell.getAttribute("data-sort");
     if (number !== null)
@@ -9,8 +12,11 @@ function sortKeyOf(cell) {
     return cell.classList.contains("num") ? null : cell.textContent || "";
 }
 
-/** Figures start with the largest and texts from A; unknown figures stay last.
- * @param {HTMLTableElement} table @param {HTMLTableCellElement} heading */
+/**
+ * Figures start with the largest and texts from A; unknown figures stay last.
+ * @param {HTMLTableElement} table
+ * @param {HTMLTableCellElement} heading
+ */
 function sortTable(table, heading) {
     const state = heading.getAttribute("aria-sort");
     const descending = state ? state === "ascending" : heading.classList.contains("num");
@@ -41,7 +47,10 @@ function makeSortable(table) {
     }
 }
 
-/** Shows only the rows that hold every word. @param {string} query */
+/**
+ * Shows only the rows that hold every word.
+ * @param {string} query
+ */
 function filterRows(query) {
     const words = query.toLowerCase().split(/\s+/);
     for (const table of document.querySelectorAll("table")) {

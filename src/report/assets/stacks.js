@@ -10,8 +10,11 @@ class StackTree {
         this.self = [0];
     }
 
-    /** The stacks of timeline.json, with the weights of some of its slices.
-     * @param {number[]} stacks @param {number[][]} slices */
+    /**
+     * The stacks of timeline.json, with the weights of some of its slices.
+     * @param {number[]} stacks
+     * @param {number[][]} slices
+     */
     static fromSlices(stacks, slices) {
         const tree = new StackTree();
         for (let i = 0; i < stacks.length; i += 2)
@@ -23,7 +26,11 @@ class StackTree {
         return tree;
     }
 
-    /** @param {number} parent @param {number} frame @returns {number} the new node */
+    /**
+     * @param {number} parent
+     * @param {number} frame
+     * @returns {number} the new node
+     */
     add(parent, frame) {
         this.parents.push(parent);
         this.frameOf.push(frame);
