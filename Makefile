@@ -25,6 +25,10 @@ CORE_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(call files,-name '*.c' -not -path 
 .SECONDARY:
 .PHONY: all clean
 
+ifeq ($(shell pkg-config --exists $(PACKAGES) && echo yes)$(filter clean uninstall,$(MAKECMDGOALS)),)
+$(error Some libraries are missing. On Debian or Ubuntu, scripts/setup installs them)
+endif
+
 all: $(BUILD)/simmer
 
 $(BUILD)/simmer: $(CLI_OBJECTS) $(BUILD)/libsimmer.a

@@ -94,7 +94,7 @@ static void check_kernel(GArray *findings, uint64_t address)
             "kernel.perf_event_paranoid=1' on the host, or add '--cap-add PERFMON' to a container");
         return;
     }
-    KernelSymbols *symbols = kernel_symbols_new(KERNEL_SYMBOLS_PATH);
+    KernelSymbols *symbols = kernel_symbols_new();
     if (kernel_symbols_name(symbols, address))
         find(findings, "kernel samples", FINDING_FINE, "taken, and named");
     else

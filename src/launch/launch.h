@@ -22,7 +22,7 @@ struct LaunchPart {
     /* Needs perf events. Without them, only TASK_EXECED is reported, for processes that are seen.
      */
     void (*task)(LaunchPart *part, Launch *launch, const TaskEvent *event);
-    /* About ten times a second. */
+    /* Four to ten times a second. */
     void (*tick)(LaunchPart *part, Launch *launch);
     /* simmer is about to send SIGTERM. */
     void (*stopping)(LaunchPart *part, Launch *launch);

@@ -5,7 +5,7 @@
 #include <math.h>
 
 enum { MOST_FINE_TICKS = 36000, MOST_TOTALS = 100000 };
-static const double COARSE_TICK_S = 0.9, EDGE_OVERDUE_S = 0.65;
+static const double COARSE_TICK_S = 0.9, EDGE_OVERDUE_S = 0.65, SCAN_OVERDUE_S = 5, CALM_S = 1;
 
 Meter *meter_new(Launch *launch, ProcTree *tree, Counters *counters)
 {
@@ -102,12 +102,29 @@ static void read_threads(Meter *meter, ReadingKind kind, double t)
     threads_close_exited(meter->threads, t, kind == READING_LAST);
 }
 
-/* Listing /proc is dear, and only worth it if a task has been started anywhere. */
+bool meter_is_calm(const Meter *meter)
+{
+    return meter->launch->sampler && launch_now(meter->launch) - meter->born_t > CALM_S;
+}
+
+void meter_note(Meter *meter, const TaskEvent *event)
+{
+    threads_note(meter->threads, event);
+    if (event->kind == TASK_BORN)
+        meter->born_t = launch_now(meter->launch);
+}
+
+/* Listing /proc is dear. The first birth after a calm is told at once, so a calm tree is listed
+ * only in case news was lost. */
 static void find_new_processes(Meter *meter, MachineLoad load)
 {
-    if (load.forks != meter->forks || load.forks == 0)
-        proc_tree_scan(meter->tree);
+    double now = launch_now(meter->launch);
+    bool none_anywhere = load.forks == meter->forks && load.forks != 0;
+    if (none_anywhere || (meter_is_calm(meter) && now - meter->scanned_t < SCAN_OVERDUE_S))
+        return;
+    proc_tree_scan(meter->tree);
     meter->forks = load.forks;
+    meter->scanned_t = now;
 }
 
 /* The ticks since the last edge have its figure for other load; now they can be interpolated. */

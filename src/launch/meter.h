@@ -15,7 +15,7 @@ typedef struct {
     ProcTree *tree;
     Counters *counters;
     TreeUsage usage_at_start;
-    double other_at_start_s, totalled_t;
+    double other_at_start_s, totalled_t, scanned_t, born_t;
     uint64_t forks;
     double totalled[COLUMNS_MOST];
     const GRegex *compile_threads; /* as the ticks so far were reckoned */
@@ -32,6 +32,10 @@ void meter_free(Meter *meter);
 
 /* Sets time 0, and adds the first tick. With no `child`, the tree is running already. */
 void meter_begin(Meter *meter, pid_t child, const char *name);
+
+void meter_note(Meter *meter, const TaskEvent *event);
+/* Whether the tree is known to have started no task lately. */
+bool meter_is_calm(const Meter *meter);
 
 /* Reads now, and adds the reading to the launch's ticks. */
 Tick meter_read(Meter *meter, ReadingKind kind);

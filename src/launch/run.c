@@ -10,7 +10,7 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-static const double TICK_S = 0.1;
+static const double TICK_S = 0.1, CALM_TICK_S = 0.25;
 /* How long after SIGKILL a process is given up as unkillable. */
 static const double KILL_WAIT_S = 5;
 
@@ -215,6 +215,14 @@ static void end_stage(Launch *launch)
     }
 }
 
+/* Each wake-up costs simmer more than the reading does, so a plain, calm launch gets fewer. */
+static double tick_length(const Launch *launch)
+{
+    bool plain = launch->inner->stage == STAGE_RUNNING && !launch->plan.rules.jit &&
+                 !launch->plan.own_windows;
+    return plain && meter_is_calm(launch->inner->meter) ? CALM_TICK_S : TICK_S;
+}
+
 static gboolean on_clock(GSource *source, G_GNUC_UNUSED GSourceFunc callback,
                          G_GNUC_UNUSED void *unused)
 {
@@ -228,7 +236,8 @@ static gboolean on_clock(GSource *source, G_GNUC_UNUSED GSourceFunc callback,
     if (edge)
         end_timed_window(launch);
     if (now >= clock->next_tick_t) {
-        clock->next_tick_t = (floor(now / TICK_S) + 1) * TICK_S;
+        double step = tick_length(launch);
+        clock->next_tick_t = (floor(now / step) + 1) * step;
         tick(clock, edge);
     }
     if (now >= stage_deadline(launch))

@@ -16,7 +16,7 @@ enum { DEFAULT_FREQUENCY = 997 };
 static void on_task(const TaskEvent *event, void *context)
 {
     Launch *launch = context;
-    threads_note(launch->inner->meter->threads, event);
+    meter_note(launch->inner->meter, event);
     CALL_PARTS(launch, task, event);
 }
 

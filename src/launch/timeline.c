@@ -1,5 +1,6 @@
 #include "launch/timeline.h"
 
+#include "flame/number.h"
 #include "launch/attribution.h"
 #include "launch/graphs.h"
 #include "launch/inner.h"
@@ -89,8 +90,8 @@ static cJSON *describe_threads(const Threads *threads, const GArray *slices)
 /* cJSON would take a node and a round trip through strtod for each of up to a million numbers. */
 static void append_pair(GString *list, int64_t first, int64_t second)
 {
-    g_string_append_printf(list, "%s%" G_GINT64_FORMAT ",%" G_GINT64_FORMAT,
-                           list->len > 1 ? "," : "", first, second);
+    flame_append_fixed(list->len > 1 ? g_string_append_c(list, ',') : list, (double)first, 0);
+    flame_append_fixed(g_string_append_c(list, ','), (double)second, 0);
 }
 
 static cJSON *end_list(GString *list)

@@ -31,7 +31,7 @@ Namer *namer_new(const Recorder *recorder, Profile *profile, bool fully)
     *namer = (Namer){.recorder = recorder,
                      .profile = profile,
                      .fully = fully,
-                     .kernel = kernel_symbols_new(KERNEL_SYMBOLS_PATH),
+                     .kernel = kernel_symbols_new(),
                      .site_names = site_names_new(),
                      .site_frames = g_array_new(false, true, sizeof(uint32_t)),
                      .frames = g_array_new(false, true, sizeof(uint32_t)),

@@ -2,7 +2,7 @@
 #pragma once
 #include "base/json.h"
 
-/* A reading of the tree, taken about ten times a second and at each window's edge. A long launch
+/* A reading of the tree, taken four to ten times a second and at each window's edge. A long launch
  * keeps fewer, but never under one a second. The first is at time 0, the last at the end. */
 typedef struct {
     double t;

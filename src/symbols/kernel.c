@@ -1,6 +1,7 @@
 #include "symbols/kernel.h"
 
 #include "symbols/demangle.h"
+#include "symbols/kernel_printer.h"
 #include "symbols/ranges.h"
 
 #include <stdbool.h>
@@ -16,6 +17,8 @@ enum {
 
 /* The list has the kernel's own symbols first, in order, and then its modules' in any order. */
 struct KernelSymbols {
+    bool may_ask; /* the kernel has yet to be asked for a printer */
+    KernelPrinter *printer;
     FILE *list;        /* NULL once it has been read to its end */
     GArray *functions; /* of Range, whose value is an offset in `spellings` */
     GString *spellings;
@@ -23,7 +26,7 @@ struct KernelSymbols {
     GStringChunk *names;
 };
 
-KernelSymbols *kernel_symbols_new(const char *path)
+KernelSymbols *kernel_symbols_from_list(const char *path)
 {
     KernelSymbols *symbols = g_new(KernelSymbols, 1);
     *symbols = (KernelSymbols){.list = fopen(path, "re"),
@@ -33,10 +36,18 @@ KernelSymbols *kernel_symbols_new(const char *path)
     return symbols;
 }
 
+KernelSymbols *kernel_symbols_new(void)
+{
+    KernelSymbols *symbols = kernel_symbols_from_list("/proc/kallsyms");
+    symbols->may_ask = true;
+    return symbols;
+}
+
 void kernel_symbols_free(KernelSymbols *symbols)
 {
     if (!symbols)
         return;
+    g_clear_pointer(&symbols->printer, kernel_printer_free);
     g_clear_pointer(&symbols->list, fclose);
     g_array_unref(symbols->functions);
     g_string_free(symbols->spellings, TRUE);
@@ -79,14 +90,24 @@ static void read_past(KernelSymbols *symbols, uint64_t wanted)
         ranges_sort(symbols->functions);
 }
 
-const char *kernel_symbols_name(KernelSymbols *symbols, uint64_t address)
+static const char *find_in_list(KernelSymbols *symbols, uint64_t address)
 {
     if (symbols->list &&
         (address >= symbols->last_address || !ranges_find(symbols->functions, address)))
         read_past(symbols, address);
     const Range *function = ranges_find(symbols->functions, address);
-    if (!function)
+    return function ? symbols->spellings->str + function->value : NULL;
+}
+
+const char *kernel_symbols_name(KernelSymbols *symbols, uint64_t address)
+{
+    if (symbols->may_ask)
+        symbols->printer = kernel_printer_new();
+    symbols->may_ask = false;
+    const char *symbol = symbols->printer ? kernel_printer_symbol(symbols->printer, address)
+                                          : find_in_list(symbols, address);
+    if (!symbol)
         return NULL;
-    g_autofree char *name = symbol_function_name(symbols->spellings->str + function->value);
+    g_autofree char *name = symbol_function_name(symbol);
     return g_string_chunk_insert_const(symbols->names, name);
 }

@@ -1,13 +1,14 @@
-/* Names for the kernel's code. The kernel is slow to list them (tens of milliseconds for all), so
- * the list is read only as far as a lookup needs. Use it on one thread at a time. */
+/* Names for the kernel's code. Use it on one thread at a time. */
 #pragma once
 #include <stdint.h>
 
-#define KERNEL_SYMBOLS_PATH "/proc/kallsyms"
-
 typedef struct KernelSymbols KernelSymbols;
 
-KernelSymbols *kernel_symbols_new(const char *path);
+/* Of the running kernel. */
+KernelSymbols *kernel_symbols_new(void);
+/* From a list such as /proc/kallsyms. The kernel is slow to write that, so it is read only as far
+ * as a lookup needs. */
+KernelSymbols *kernel_symbols_from_list(const char *path);
 void kernel_symbols_free(KernelSymbols *symbols);
 
 /* The function at `address`, or NULL, as when kptr_restrict hides the addresses. The name lives as

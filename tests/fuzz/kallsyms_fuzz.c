@@ -12,7 +12,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     ssize_t written = write(list, data, size);
     g_assert(written == (ssize_t)size);
     g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", list);
-    KernelSymbols *symbols = kernel_symbols_new(path);
+    KernelSymbols *symbols = kernel_symbols_from_list(path);
     for (uint64_t address = 0x1000; address < 0x1800; address += 0x100)
         kernel_symbols_name(symbols, address);
     kernel_symbols_name(symbols, UINT64_MAX);

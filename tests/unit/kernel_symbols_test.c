@@ -9,7 +9,7 @@ static KernelSymbols *from_text(const char *text)
     g_autofree char *path = NULL;
     close(g_file_open_tmp(NULL, &path, NULL));
     assert_true(g_file_set_contents(path, text, -1, NULL));
-    KernelSymbols *symbols = kernel_symbols_new(path);
+    KernelSymbols *symbols = kernel_symbols_from_list(path);
     unlink(path);
     return symbols;
 }
