@@ -1,6 +1,7 @@
 /* The boxes of a picture, with their labels and tooltips. */
 #include "flame/number.h"
 #include "flame/picture.h"
+#include "flame/put.h"
 
 #include <math.h>
 #include <string.h>
@@ -53,12 +54,12 @@ static void append_fill(const Picture *picture, const FlameBox *box, GString *ou
 static void append_amount_and_share(const Picture *picture, const char *sign, double weight,
                                     GString *out)
 {
-    g_string_append(out, sign);
+    put(out, sign);
     flame_append_amount(out, weight * picture->style.scale);
     g_string_append_c(out, ' ');
-    g_string_append(out, picture->unit);
-    g_string_append(out, ", ");
-    g_string_append(out, sign);
+    put(out, picture->unit);
+    put(out, ", ");
+    put(out, sign);
     flame_append_fixed(out, 100 * weight / picture->total, 2);
     g_string_append_c(out, '%');
 }
@@ -67,23 +68,23 @@ static void append_amount_and_share(const Picture *picture, const char *sign, do
 static void append_figures(const Picture *picture, const FlameBox *box, GString *out)
 {
     if (has_vanished(box))
-        g_string_append(out, "vanished");
+        put(out, "vanished");
     else
         append_amount_and_share(picture, "", box->total[FLAME_AFTER], out);
     if (!picture->tree->differential)
         return;
-    g_string_append(out, "; was ");
+    put(out, "; was ");
     flame_append_amount(out, box->total[FLAME_BEFORE] * picture->style.scale);
     double change = own_change(picture, box);
     if (change != 0) {
-        g_string_append(out, "; self ");
+        put(out, "; self ");
         append_amount_and_share(picture, change > 0 ? "+" : "", change, out);
     }
 }
 
-static void append_attribute(GString *out, const char *start, double value, int decimals)
+static inline void append_attribute(GString *out, const char *start, double value, int decimals)
 {
-    g_string_append(out, start);
+    put(out, start);
     flame_append_fixed(out, value, decimals);
     g_string_append_c(out, '"');
 }
@@ -98,12 +99,12 @@ static void append_label(const PictureFrame *frame, int columns, GString *out)
         columns -= (guchar)*at >= 0x80 && g_unichar_iswide(g_utf8_get_char(at)) ? 2 : 1;
     }
     if (columns >= 0) {
-        g_string_append(out, frame->label);
+        put(out, frame->label);
         return;
     }
     g_autofree char *start = g_markup_escape_text(label, cut - label);
-    g_string_append(out, start);
-    g_string_append(out, "…");
+    put(out, start);
+    put(out, "…");
 }
 
 static void append_shape(const Picture *picture, const FlameBox *box, GString *out)
@@ -118,20 +119,20 @@ static void append_shape(const Picture *picture, const FlameBox *box, GString *o
     append_attribute(out, " y=\"", y, 0);
     append_attribute(out, " width=\"", width, 2);
     append_attribute(out, " height=\"", MAX(1, style->row_height - 1), 0);
-    g_string_append(out, " rx=\"2\" fill=\"");
+    put(out, " rx=\"2\" fill=\"");
     append_fill(picture, box, out);
     /* An outline parts neighbours of one colour, but would wash a narrow box out. */
     double columns = (width - 2 * LABEL_INSET) / (style->font_size * style->font_width);
-    g_string_append(out, has_vanished(box)           ? "\"" PICTURE_VANISHED "/>"
-                         : columns >= SHORTEST_LABEL ? "\" stroke=\"#fff\" stroke-width=\".5\"/>"
-                                                     : "\"/>");
+    put(out, has_vanished(box)           ? "\"" PICTURE_VANISHED "/>"
+             : columns >= SHORTEST_LABEL ? "\" stroke=\"#fff\" stroke-width=\".5\"/>"
+                                         : "\"/>");
     if (columns < SHORTEST_LABEL)
         return;
     append_attribute(out, "<text x=\"", x + LABEL_INSET, 2);
     append_attribute(out, " y=\"", y + (style->row_height - 1) / 2 + style->font_size * 0.35, 1);
     g_string_append_c(out, '>');
     append_label(frame_of(picture, box), (int)MIN(columns, G_MAXINT), out);
-    g_string_append(out, "</text>");
+    put(out, "</text>");
 }
 
 void picture_write_boxes(const Picture *picture, GString *out)
@@ -142,15 +143,15 @@ void picture_write_boxes(const Picture *picture, GString *out)
             continue;
         const PictureFrame *frame = frame_of(picture, box);
         append_attribute(out, "<g data-box=\"", i, 0);
-        g_string_append(out, "><title>");
-        g_string_append(out, frame->label);
-        g_string_append(out, " (");
+        put(out, "><title>");
+        put(out, frame->label);
+        put(out, " (");
         append_figures(picture, box, out);
-        g_string_append(out, *frame->note ? ")\n" : ")");
-        g_string_append(out, frame->note);
-        g_string_append(out, "</title>");
+        put(out, *frame->note ? ")\n" : ")");
+        put(out, frame->note);
+        put(out, "</title>");
         append_shape(picture, box, out);
-        g_string_append(out, "</g>\n");
+        put(out, "</g>\n");
     }
 }
 
@@ -170,14 +171,14 @@ static void append_box_row(const Picture *picture, const FlameBox *box, GString 
 
 void picture_write_tables(const Picture *picture, GString *out)
 {
-    g_string_append(out, "<metadata id=\"frame-table\">name\tcolour\tnote");
+    put(out, "<metadata id=\"frame-table\">name\tcolour\tnote");
     for (guint i = 0; i < picture->frames->len; i++) {
         const PictureFrame *frame = &g_array_index(picture->frames, PictureFrame, i);
         g_string_append_printf(out, "\n%s\t#%06x\t%s", frame->label, frame->colour, frame->note);
     }
-    g_string_append(out, "</metadata>\n<metadata id=\"box-table\">"
-                         "depth\tframe\tstart\twidth\tweight\tcolour\tfigures");
+    put(out, "</metadata>\n<metadata id=\"box-table\">"
+             "depth\tframe\tstart\twidth\tweight\tcolour\tfigures");
     for (guint i = 0; i < picture->layout.boxes->len; i++)
         append_box_row(picture, &g_array_index(picture->layout.boxes, FlameBox, i), out);
-    g_string_append(out, "</metadata>\n");
+    put(out, "</metadata>\n");
 }

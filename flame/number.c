@@ -1,5 +1,7 @@
 #include "flame/number.h"
 
+#include "flame/put.h"
+
 #include <math.h>
 #include <stdint.h>
 
@@ -22,7 +24,7 @@ void flame_append_fixed(GString *out, double value, int decimals)
     }
     if (value < 0)
         *--at = '-';
-    g_string_append_len(out, at, end - at);
+    put_bytes(out, at, end - at);
 }
 
 static int decimals_for(double value, int significant)

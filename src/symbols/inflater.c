@@ -52,7 +52,9 @@ static bool start(Inflater *inflater)
     case PACKED_NOT:
         return inflater->size <= inflater->input.size;
     case PACKED_ZLIB:
-        return inflateInit(&inflater->zlib) == Z_OK;
+        /* A section is seldom read to its end, where its checksum is. */
+        return inflateInit(&inflater->zlib) == Z_OK &&
+               inflateValidate(&inflater->zlib, false) == Z_OK;
     case PACKED_ZSTD:
         inflater->zstd = ZSTD_createDStream();
         return inflater->zstd != NULL;

@@ -64,12 +64,31 @@ TEST(hidden_addresses_give_no_names)
     kernel_symbols_free(symbols);
 }
 
+TEST(the_running_kernel_names_its_code_as_its_list_does)
+{
+    g_autofree char *text = NULL;
+    assert_true(g_file_get_contents("/proc/kallsyms", &text, NULL, NULL));
+    char *line = strstr(text, " T vfs_read\n");
+    while (line && line > text && line[-1] != '\n')
+        line--;
+    uint64_t address = line ? g_ascii_strtoull(line, NULL, 16) : 0;
+    if (address == 0) {
+        g_clear_pointer(&text, g_free);
+        skip(); /* hidden from this user */
+    }
+    KernelSymbols *running = kernel_symbols_new();
+    assert_string_equal(kernel_symbols_name(running, address + 1), "vfs_read");
+    assert_null(kernel_symbols_name(running, 0x1000));
+    kernel_symbols_free(running);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(names_do_not_depend_on_how_much_was_read_before),
         cmocka_unit_test(code_that_is_not_listed_has_no_name),
         cmocka_unit_test(hidden_addresses_give_no_names),
+        cmocka_unit_test(the_running_kernel_names_its_code_as_its_list_does),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
