@@ -1,5 +1,6 @@
 #include "cli/batch.h"
 
+#include "base/number.h"
 #include "cli/command.h"
 #include "cli/launch_options.h"
 #include "compare/basis.h"
@@ -43,9 +44,8 @@ static bool parse_shard(const char *text, Shard *shard, GError **error)
 
 static bool parse_amount(const char *flag, const char *text, double *amount, GError **error)
 {
-    char *end = NULL;
-    *amount = text ? g_ascii_strtod(text, &end) : NAN;
-    return !text || (end > text && !*end && *amount >= 0 && isfinite(*amount)) ||
+    *amount = number_parse(text, "");
+    return !text || *amount >= 0 ||
            error_set_usage(error, "--%s: expected a number, 0 or more, not '%s'", flag, text);
 }
 

@@ -1,10 +1,10 @@
 /* simmer compare: did it get slower, and where? */
+#include "base/number.h"
 #include "cli/command.h"
 #include "compare/describe.h"
 #include "compare/publish.h"
 #include "report/store.h"
 
-#include <math.h>
 #include <string.h>
 
 static char *threshold_text, *variants[SIDES], *reports;
@@ -21,13 +21,6 @@ static const GOptionEntry OPTIONS[] = {
     {NULL},
 };
 /* clang-format on */
-
-static bool parse_threshold(const char *text, double *percent)
-{
-    char *end = NULL;
-    *percent = g_ascii_strtod(text, &end);
-    return end > text && (!*end || strcmp(end, "%") == 0) && *percent >= 0 && isfinite(*percent);
-}
 
 /* A name in a table: on one line, and unable to drive the terminal. */
 static void append_cell(GString *out, const char *text, long width)
@@ -124,8 +117,8 @@ static cJSON *read_side(const char *path, Warnings *warnings, GError **error)
 
 static int run(int count, char **arguments)
 {
-    double threshold = 5;
-    if (threshold_text && !parse_threshold(threshold_text, &threshold))
+    double threshold = number_parse(threshold_text ?: "5", "%");
+    if (!(threshold >= 0))
         return cli_fail_usage("--threshold: expected a percentage such as 2.5, not '%s'",
                               threshold_text);
     if (count < 1 || count > 2)

@@ -1,5 +1,6 @@
 #include "cli/flame_style.h"
 
+#include "base/number.h"
 #include "cli/choice.h"
 #include "flame/colour.h"
 
@@ -11,9 +12,8 @@ static bool parse_number(const char *option, const char *text, const char *suffi
 {
     if (!text)
         return true;
-    char *end;
-    *number = g_ascii_strtod(text, &end);
-    if (end > text && (!*end || g_str_equal(end, suffix)) && *number >= least && *number <= most)
+    *number = number_parse(text, suffix);
+    if (*number >= least && *number <= most)
         return true;
     return error_set_usage(error, "%s: expected a number from %g to %g, not '%s'", option, least,
                            most, text);

@@ -1,6 +1,7 @@
 #include "suite/quiet.h"
 
 #include "base/clock.h"
+#include "base/number.h"
 #include "proc/machine.h"
 #include "remote/load.h"
 #include "suite/ending.h"
@@ -15,10 +16,8 @@ static const double SHORTEST_READING_S = 0.1;
 
 static double or_from_environment(double given, const char *variable)
 {
-    const char *text = g_getenv(variable);
-    char *end = NULL;
-    double number = text ? g_ascii_strtod(text, &end) : NAN;
-    return isnan(given) && end != text && number >= 0 ? number : given;
+    double number = number_parse(g_getenv(variable), "");
+    return isnan(given) && number >= 0 ? number : given;
 }
 
 QuietRule quiet_complete(QuietRule rule)

@@ -1,7 +1,9 @@
 #include "base/json.h"
+#include "base/number.h"
 #include "base/suggest.h"
 #include "unit.h"
 
+#include <math.h>
 #include <string.h>
 
 TEST(the_nearest_name_is_suggested_only_if_near)
@@ -11,6 +13,15 @@ TEST(the_nearest_name_is_suggested_only_if_near)
     assert_string_equal(suggest_nearest("WINDOWS", names), "windows");
     assert_null(suggest_nearest("frequency", names));
     assert_null(suggest_nearest("x", names));
+}
+
+TEST(a_number_is_all_of_its_text_but_for_a_unit)
+{
+    assert_near(number_parse("2.5", "%"), 2.5, 0);
+    assert_near(number_parse("-1e3%", "%"), -1000, 0);
+    const char *const faulty[] = {NULL, "", "%", "2,5", "2.5s", "5%%", "inf", "nan", "1e999"};
+    for (size_t i = 0; i < G_N_ELEMENTS(faulty); i++)
+        assert_true(isnan(number_parse(faulty[i], "%")));
 }
 
 TEST(any_bytes_give_valid_json)
@@ -67,6 +78,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_nearest_name_is_suggested_only_if_near),
+        cmocka_unit_test(a_number_is_all_of_its_text_but_for_a_unit),
         cmocka_unit_test(any_bytes_give_valid_json),
         cmocka_unit_test(figures_keep_six_digits_and_unknown_is_null),
         cmocka_unit_test(faults_in_json_are_placed),
