@@ -50,7 +50,11 @@ def test_unreadable_lines_are_counted_and_the_first_is_shown(simmer):
     (CLEAN.encode("utf-16"), "UTF-16"), (b'<?xml version="1.0"?>\na 1\n', "SVG"),
     (random.Random(1).randbytes(9000), "binary"), (b"a 0\n", "weight of 0"),
     (gzip.compress(CLEAN.encode())[:-9], "cut off"), (b"f;" * 1000001 + b"f 1\n", "limit"),
-], ids=range(9))
+    (b"#\n# Event count (approx.): 9\n  46.07%  app  [.] main\n   0\n", "'perf report'"),
+    (b"\n Performance counter stats for 'true':\n\n     48      page-faults\n", "'perf stat'"),
+    (b"Attaching 1 probe...\n\n@[\n    read+12\n    main+3\n]: 5\n", "bpftrace"),
+    (b"CPU     ID          FUNCTION:NAME\n\n      a.out`main+0x2\n       12\n", "DTrace"),
+], ids=range(13))
 def test_a_file_without_stacks_is_named_and_replaces_nothing(simmer, scratch, content, said):
     (scratch / "input").write_bytes(content)
     (scratch / "old.svg").write_text("old")

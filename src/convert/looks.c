@@ -37,6 +37,28 @@ static const Signature STRUCTURED[] = {
     {NULL},
 };
 
+/* Other profilers' text. Some of its lines end in a number, and would pass for stacks. */
+static const Signature REPORTS[] = {
+    {"# Event count (approx.):", "the output of 'perf report'; give that of 'perf script'"},
+    {" Performance counter stats for ",
+     "the output of 'perf stat', which has no stacks; use 'perf record -g', then 'perf script'"},
+    {"@[\n", "bpftrace's stacks; fold them into lines such as 'a;b;c 12'"},
+    {"CPU     ID     ", "DTrace's stacks; fold them into lines such as 'a;b;c 12'"},
+    {NULL},
+};
+
+static const char *match_any_line(const Signature *signature, const FlameLines *lines)
+{
+    size_t length;
+    const char *head = flame_lines_head(lines, &length);
+    for (; signature->start; signature++) {
+        g_autofree char *later = g_strconcat("\n", signature->start, NULL);
+        if (g_str_has_prefix(head, signature->start) || strstr(head, later))
+            break;
+    }
+    return signature->looks;
+}
+
 static const char *match(const Signature *signature, const FlameLines *lines)
 {
     size_t length;
@@ -59,5 +81,5 @@ const char *looks_like_binary(const FlameLines *lines)
 
 const char *looks_like(const FlameLines *lines)
 {
-    return looks_like_binary(lines) ?: match(STRUCTURED, lines);
+    return looks_like_binary(lines) ?: match(STRUCTURED, lines) ?: match_any_line(REPORTS, lines);
 }
