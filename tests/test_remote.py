@@ -187,6 +187,30 @@ def test_a_stripped_program_is_named_from_the_one_local_file_it_needs(simmer, ne
     assert box.cable.bytes_sent - before < os.path.getsize("/usr/bin/python3") / 2
 
 
+def test_a_workload_that_is_defined_here(simmer, network, box):
+    (simmer.cwd / "defined").mkdir()
+    (simmer.cwd / "defined" / "job.sh").write_text("for i in 1 2 3 4; do sleep 0.2; echo op; done")
+    family = {"command": ["${bin}", "${here}/${name}.sh"], "options": {"op": "^op$"}}
+    (simmer.cwd / "defined" / "jobs.json").write_text(
+        json.dumps({"schema": 1, "families": {"shell": family}}))
+    arguments = (*network.options(box), "--workloads", "defined/jobs.json", "--wl", "shell:job",
+                 "--kind", "native", "--bin", "/bin/sh", "--home", "home", "--reports", "reports",
+                 "--settle", "0", "--window", "0.1")
+    assert simmer.run(*arguments, "--copy", "defined")["ops"] == 4
+    alone = simmer.run(*arguments, status=1)
+    assert_failed(alone, "box", "job.sh")
+    assert alone["err"].startswith("no settled window")
+
+
+def test_bench_lists_and_measures_its_cases_there(simmer, network, box, build):
+    shutil.copy(build("bench_cases.cc", "-lbenchmark"), simmer.cwd)
+    done = simmer("bench", *network.options(box), "--copy", "bench_cases", "--min-time", "0.2",
+                  "--filter", "aab", "./bench_cases")
+    launch = read_launch(simmer, done.stdout, done.stderr)
+    assert launch["wl"] == "bench_cases:BM_Cap/aab" and launch["cpu"] > 0
+    assert launch["bin"].startswith(str(box.cache))
+
+
 def test_a_program_that_fails_names_the_host(simmer, network, box):
     failed = simmer.run(*network.options(box), "--", "sh", "-c", "echo oops; exit 3", status=1)
     assert_failed(failed, "box", "oops")
@@ -299,7 +323,9 @@ def test_a_suite_shares_a_connection_and_outlives_a_dead_host(simmer, network, b
                   "command": ["true"]} for name in ("dead", "box")]
     (simmer.cwd / "suite.json").write_text(json.dumps({"rounds": 3, "workloads": workloads}))
     before = box.cable.connections
-    done = simmer("suite", "suite.json", status=1)
+    done = simmer("suite", "--quiet-wait", "0.3", "--quiet-span", "0.1", "--quiet-cores", "0.001",
+                  "suite.json", status=1)
+    assert "box was not waited for" not in done.stderr and "quiet" in done.stderr
     lines = [json.loads(line) for line in done.stdout.splitlines()]
     assert [line["ok"] for line in lines if line["wl"] == "box"] == [True] * 3
     assert all("host dead" in line["err"] for line in lines if line["wl"] == "dead")

@@ -65,10 +65,23 @@ static void add_path_option(const Request *request, const char *option, const ch
     g_strv_builder_add(request->arguments, argument);
 }
 
+/* A file that --copy has sent is read where it landed, so that it finds its neighbours. */
+static bool add_if_copied(const Request *request, const char *option, const char *path)
+{
+    g_autofree char *absolute = g_canonicalize_filename(path, request->cwd);
+    g_autofree char *copy = places_translate(request->places, request->cwd, WORK, absolute);
+    bool copied = !g_path_is_absolute(copy);
+    if (copied)
+        add_path_option(request, option, copy);
+    return copied;
+}
+
 static bool send_definitions(const Request *request, const char *option, const GPtrArray *paths,
                              GError **error)
 {
     for (guint i = 0; i < paths->len; i++) {
+        if (add_if_copied(request, option, paths->pdata[i]))
+            continue;
         g_autofree char *base = g_path_get_basename(paths->pdata[i]);
         g_autofree char *name = g_strdup_printf("%s/%s-%u/%s", DEFINITIONS, option, i, base);
         if (!transfer_send(request->channel, paths->pdata[i], name, error))
