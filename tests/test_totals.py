@@ -128,3 +128,12 @@ def test_a_program_that_the_kernel_hides_has_no_counts_of_zero(ordinary, build, 
     assert launch.warned("The kernel hid hidden from perf events")
     assert set(launch["launch_counters"].values()) == {None}
     assert launch["cpu_s"] == approx(0.5, abs=0.1)
+
+
+def test_a_thread_other_than_the_first_execs(simmer):
+    script = ("import os, sys, threading; "
+              "threading.Timer(0.3, os.execv, (sys.argv[1], sys.argv[1:])).start()")
+    launch = simmer.run("--window", 0.1, "--", "/usr/bin/python3", "-c", script,
+                        "/bin/sh", "-c", "i=0; while [ $i -lt 300000 ]; do i=$((i+1)); done")
+    assert sum(thread["cpu_s"] for thread in launch["threads"]) == approx(launch["cpu_s"], abs=0.03)
+    assert launch.thread("sh")["cpu_s"] > 0.7 * launch["cpu_s"]

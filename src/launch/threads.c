@@ -85,6 +85,26 @@ static void note_birth(Threads *threads, const TaskEvent *event, double t)
         proc_tree_note_birth(threads->tree, event->pid, event->parent_pid);
 }
 
+static gboolean is_live_in(G_GNUC_UNUSED void *tid, void *value, void *pid)
+{
+    const Thread *thread = value;
+    return thread->pid == GPOINTER_TO_INT(pid) && isnan(thread->exit_known_t);
+}
+
+/* An exec by any other thread ends all the rest, and that thread takes over the first one's id. */
+static void replace_first_thread(Threads *threads, Thread *first)
+{
+    Thread *heir = g_hash_table_find(threads->live, is_live_in, GINT_TO_POINTER(first->pid));
+    if (!heir)
+        return;
+    threads_collect_exits(threads);
+    if (g_ptr_array_remove(threads->exiting, first))
+        thread_close(threads, first);
+    g_hash_table_steal(threads->live, GINT_TO_POINTER(heir->tid));
+    heir->tid = heir->pid;
+    g_hash_table_insert(threads->live, GINT_TO_POINTER(heir->tid), heir);
+}
+
 void threads_note(Threads *threads, const TaskEvent *event)
 {
     double t = MAX((double)(int64_t)(event->time_ns - threads->origin_ns) * 1e-9, 0);
@@ -94,6 +114,9 @@ void threads_note(Threads *threads, const TaskEvent *event)
         note_birth(threads, event, t);
         return;
     }
+    Thread *former = find_thread(threads, event->tid);
+    if (event->kind == TASK_EXECED && former && !isnan(former->exit_t))
+        replace_first_thread(threads, former);
     Thread *thread = find_or_add_thread(threads, event->pid, event->tid);
     if (event->kind == TASK_EXITED) {
         thread->exit_t = t;
@@ -214,68 +237,13 @@ void threads_set_origin(Threads *threads, uint64_t origin_ns)
     threads->origin_ns = origin_ns;
 }
 
-static bool name_matches(const ThreadName *name, const GRegex *names)
-{
-    /* A regex that was compiled for UTF-8 must not be given anything else. */
-    g_autofree char *text = g_utf8_make_valid(name->text, -1);
-    return g_regex_match(names, text, 0, NULL);
-}
-
 void threads_read_named(Threads *threads, double t, const GRegex *names)
 {
     GHashTableIter each;
     g_hash_table_iter_init(&each, threads->live);
     for (void *value; g_hash_table_iter_next(&each, NULL, &value);) {
         Thread *thread = value;
-        if (thread->name && !thread->closed && name_matches(thread->name, names))
+        if (thread->name && !thread->closed && thread_name_matches(thread->name, names))
             thread_read(threads, thread, t);
     }
-}
-
-double threads_cpu_so_far(const Threads *threads, const GRegex *names)
-{
-    double cpu_s = 0;
-    for (guint i = 0; i < threads->names->len; i++) {
-        const ThreadName *name = threads->names->pdata[i];
-        cpu_s += name_matches(name, names) ? name->cpu_s : 0;
-    }
-    return cpu_s;
-}
-
-typedef struct {
-    const bool *wanted;
-    double *cpu_s;
-} CpuQuery;
-
-static void add_if_wanted(const Charge *spent, size_t span, double share, void *context)
-{
-    CpuQuery *query = context;
-    if (query->wanted[spent->account.name])
-        query->cpu_s[span] += spent->amounts[COLUMN_CPU] * share;
-}
-
-void threads_add_cpu(const Threads *threads, const GRegex *names, const Span *spans, size_t count,
-                     double *cpu_s)
-{
-    g_autofree bool *wanted = g_new(bool, threads->names->len);
-    for (guint i = 0; i < threads->names->len; i++)
-        wanted[i] = name_matches(threads->names->pdata[i], names);
-    ledger_visit(threads->ledger, spans, count, add_if_wanted, &(CpuQuery){wanted, cpu_s});
-}
-
-static int busier_first(const void *a, const void *b)
-{
-    double difference = (*(ThreadName *const *)b)->cpu_s - (*(ThreadName *const *)a)->cpu_s;
-    return (difference > 0) - (difference < 0);
-}
-
-GPtrArray *threads_busiest_names(const Threads *threads)
-{
-    GPtrArray *names = g_ptr_array_new();
-    for (guint i = 0; i < threads->names->len; i++) {
-        if (((ThreadName *)threads->names->pdata[i])->threads > 0)
-            g_ptr_array_add(names, threads->names->pdata[i]);
-    }
-    g_ptr_array_sort(names, busier_first);
-    return names;
 }

@@ -55,6 +55,7 @@ void threads_close_exited(Threads *threads, double t, bool ending);
 void threads_read_all(Threads *threads, double t);
 void threads_read_named(Threads *threads, double t, const GRegex *names);
 
+bool thread_name_matches(const ThreadName *name, const GRegex *names);
 /* CPU seconds so far under the names that match. */
 double threads_cpu_so_far(const Threads *threads, const GRegex *names);
 /* Adds their CPU seconds in each of `spans` to `cpu_s`. */
