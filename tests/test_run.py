@@ -130,6 +130,11 @@ def test_options_reach_the_program(simmer, scratch):
     assert simmer.run("--label", "a/b <c>", "true")["dir"] != launch["dir"]
 
 
+def test_out_may_be_in_a_folder_that_the_launch_makes(simmer, scratch):
+    launch = simmer.run("--no-profile", "--out", "reports/all.jsonl", "--", "true")
+    assert json.loads((scratch / "reports" / "all.jsonl").read_text())["dir"] == launch["dir"]
+
+
 def test_the_program_starts_as_it_would_alone(simmer):
     script = "grep -E '^Sig(Blk|Ign)' /proc/self/status; ulimit -n; ls /proc/self/fd"
     alone = subprocess.run(["sh", "-c", script], **simmer.popen_options()).stdout

@@ -49,8 +49,6 @@ static bool check_out_file(const char *path, GError **error)
 
 static bool make_folder(Launch *launch, GError **error)
 {
-    if (launch->options->out && !check_out_file(launch->options->out, error))
-        return false;
     launch->dir = store_reserve_folder(launch->plan.reports, launch->plan.label, error);
     if (!launch->dir)
         return false;
@@ -76,6 +74,9 @@ static bool prepare(Launch *launch, GError **error)
         if (part->prepare && !part->prepare(part, launch, error))
             return false;
     }
+    /* Only now, as it may be in the report directory or a workload's home. */
+    if (launch->options->out && !check_out_file(launch->options->out, error))
+        return false;
     struct LaunchInner *inner = launch->inner;
     g_autofree char *log_path = g_build_filename(launch->folder, "log.txt", NULL);
     inner->log = log_new(launch->warnings);
