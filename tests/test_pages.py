@@ -21,6 +21,7 @@ TIMELINE = {"schema": 1, "edges": [0, 1, 2, 3, 4], "frames": FRAMES, "stacks": S
             "slices": [[2, 1000000], OPS, OPS, OPS], "threads": [{"name": "app", "cpu_s": [1] * 4}]}
 LAUNCH = result("app", 10, dir="app", settled_spans=[[1, 4]], settled_ops=300, settled_from=1,
                 profile={"event": "cpu-clock", "clock": True},
+                launch_counters={"MEM_LOAD_RETIRED:L3_MISS:u=1:k=0": 10**12},
                 functions=[{"name": "parse", "share": .4, "ms": 4}],
                 series=[[t, t, .5, 20] for t in range(1, 5)],
                 windows=[{"t0": t, "t1": t + 1, "ops": 100, "cpu": 10} for t in range(4)])

@@ -126,7 +126,7 @@ bool index_write(const char *reports, Warnings *damage, Warnings *shards, GError
     static const char *const UNUSED[] = {"series",    "windows",       "threads",
                                          "functions", "settled_spans", NULL};
     /* Writers take turns, so that the last index holds every launch. */
-    g_auto(LockedFile) lock = lock_open(reports, O_DIRECTORY, NULL);
+    g_auto(LockedFile) lock G_GNUC_UNUSED = lock_open(reports, O_DIRECTORY, NULL);
     g_autoptr(StoreReader) reader = store_reader_open(reports, damage, error);
     if (!reader)
         return false;

@@ -80,7 +80,7 @@ static bool rebuild_launch(const StoredLaunch *launch, void *context, GError **e
 static bool rebuild_launches(Rebuild *rebuild, GError **error)
 {
     /* Two rebuilds at once would each restore the same lines. */
-    g_auto(LockedFile) lock = lock_open(rebuild->reports, O_DIRECTORY, NULL);
+    g_auto(LockedFile) lock G_GNUC_UNUSED = lock_open(rebuild->reports, O_DIRECTORY, NULL);
     return stored_visit_all(rebuild->reports, rebuild_launch, rebuild, rebuild->warnings, error);
 }
 

@@ -98,7 +98,7 @@ bool store_add(const char *reports, const cJSON *result, GError **error)
     if (!folder)
         return error_set(error, "the launch's folder is no longer in %s", reports);
     /* Keeps a rebuild from taking the result for one whose line a crash has lost. */
-    g_auto(LockedFile) lock = lock_open(folder, O_DIRECTORY, NULL);
+    g_auto(LockedFile) lock G_GNUC_UNUSED = lock_open(folder, O_DIRECTORY, NULL);
     g_autofree char *result_path = g_build_filename(folder, STORE_RESULT, NULL);
     g_autofree char *scoreboard = g_build_filename(reports, STORE_SCOREBOARD, NULL);
     return json_write_file(result_path, result, error) && store_append(scoreboard, result, error);
