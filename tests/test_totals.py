@@ -106,6 +106,14 @@ def test_running_out_of_descriptors_degrades(anyone, build):
     assert launch.folded("whole").percent("work") > 60
 
 
+def test_too_few_descriptors_to_measure_with_are_refused(simmer):
+    def limit(count):
+        return lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (count, count))
+    busy = ["--settle", 0, "--window", 0.1, "--windows", 3, "--", "sh", "-c", "while :; do :; done"]
+    assert simmer.run(*busy, preexec_fn=limit(16))["cpu"] > 0
+    assert "ulimit -n" in simmer("run", *busy, preexec_fn=limit(15), status=1).stderr
+
+
 def test_simmer_in_a_pid_namespace_needs_that_namespaces_proc(simmer):
     unshare = ["unshare", "--user", "--map-root-user", "--pid", "--fork"]
     if subprocess.run([*unshare, "--mount-proc", "true"], check=False).returncode:

@@ -11,6 +11,9 @@
 
 #include <math.h>
 #include <string.h>
+#include <sys/resource.h>
+
+enum { FEWEST_DESCRIPTORS = 16 };
 
 static bool check_meta(const GPtrArray *pairs, GError **error)
 {
@@ -30,6 +33,15 @@ static bool check_proc(GError **error)
                error,
                "/proc is missing or shows another pid namespace, so the launch cannot be followed; "
                "run 'mount -t proc proc /proc' there, or give unshare --mount-proc");
+}
+
+/* With fewer, /proc could not be read, and a running tree would seem to have ended. */
+static bool check_descriptors(GError **error)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_max >= FEWEST_DESCRIPTORS ||
+           error_set(error, "a launch needs at least %d file descriptors; raise 'ulimit -n'",
+                     FEWEST_DESCRIPTORS);
 }
 
 static bool choose_events(Launch *launch, GError **error)
@@ -70,7 +82,7 @@ static void free_part(void *pointer)
 Launch *launch_new(const LaunchOptions *options, GError **error)
 {
     if (!launch_options_check(options, error) || !check_meta(options->meta, error) ||
-        !check_proc(error))
+        !check_proc(error) || !check_descriptors(error))
         return NULL;
     g_autoptr(Launch) launch = g_new(Launch, 1);
     *launch = (Launch){
