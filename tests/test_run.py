@@ -80,6 +80,7 @@ def test_a_group_says_how_many_ops(simmer):
 @pytest.mark.parametrize("output, options, ops", [
     (r"simmer: ops \033[33m5\033[39m\n", [], 5),
     (r"\033[1;32mdid\033[0m 2\r\n\033[Kdid 3\n", ["--op", r"^did (\d+)$"], 5),
+    (r"simmer: ops 5 rows\nsimmer: ops 2\t(slow)\n", [], 7),
     (r"\r10%%\rop\n\rop\rop", ["--op", "^op$"], 3),
     (r"a\r\n\r\n\nb\r\r\n", ["--op", "^"], 4),
 ])

@@ -140,13 +140,20 @@ static void match_op(Pacer *pacer, const char *text, size_t length)
     count_line(pacer, count);
 }
 
+/* Words may follow the number, as in "simmer: ops 5 rows". */
+static void count_own_report(Pacer *pacer, const char *rest)
+{
+    g_autofree char *count = g_strndup(rest, strcspn(rest, " \t"));
+    count_line(pacer, count);
+}
+
 static void read_plain_line(Pacer *pacer, const char *text, size_t length)
 {
     /* With --op, the program's own reports would count the same work again. */
     if (pacer->op)
         match_op(pacer, text, length);
     else if (g_str_has_prefix(text, OWN_OPS) && g_ascii_isdigit(text[strlen(OWN_OPS)]))
-        count_line(pacer, text + strlen(OWN_OPS));
+        count_own_report(pacer, text + strlen(OWN_OPS));
 
     if (isnan(pacer->launch->first) &&
         (pacer->ready ? g_regex_match_full(pacer->ready, text, (gssize)length, 0, 0, NULL, NULL)
@@ -211,7 +218,7 @@ bool pacer_awaits_ready(const Pacer *pacer)
 void pacer_warn(const Pacer *pacer, Warnings *warnings)
 {
     const LaunchPlan *plan = &pacer->launch->plan;
-    if (pacer->op && pacer->launch->ops == 0)
+    if (pacer->op && pacer->launch->ops == 0 && pacer->lines_now == 0)
         warnings_add(warnings,
                      "No output line matched --op '%s', so no op was counted; check the "
                      "pattern against log.txt, and try --pty if the program buffers its output.",
@@ -223,7 +230,7 @@ void pacer_warn(const Pacer *pacer, Warnings *warnings)
                      plan->ready);
     if (pacer->unreadable_count)
         warnings_add(warnings,
-                     "'%s' is not a number of ops, so its line counted as one; capture "
+                     "'%s' is not a number of ops, so its line counted as one; print or capture "
                      "only a plain number, or write the group as (?:...).",
                      pacer->unreadable_count);
     if (pacer->lines_in_bursts > pacer->lines / 2)
