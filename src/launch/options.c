@@ -1,5 +1,6 @@
 #include "launch/options.h"
 
+#include "base/number.h"
 #include "base/suggest.h"
 
 #include <math.h>
@@ -55,10 +56,8 @@ PARSER(parse_regex)
 
 static bool read_seconds(const char *value, double least, double *seconds, GError **error)
 {
-    char *end = NULL;
-    double number = g_ascii_strtod(value, &end);
-    if (end == value || (*end && strcmp(end, "s") != 0) ||
-        !(number >= least && number <= LONGEST_S))
+    double number = number_parse(value, "s");
+    if (!(number >= least && number <= LONGEST_S))
         return error_set_usage(error, "expected seconds, from %g to %.0f, not '%s'", least,
                                LONGEST_S, value);
     *seconds = number;

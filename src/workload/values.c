@@ -1,5 +1,7 @@
 #include "workload/values.h"
 
+#include "base/number.h"
+
 #include <math.h>
 
 /* Where a set of values may come from. Either may be NULL. */
@@ -73,11 +75,7 @@ bool values_check(const Workload *workload, GError **error)
 double values_read_number(const GMatchInfo *match, const char *group)
 {
     g_autofree char *text = match ? g_match_info_fetch_named(match, group) : NULL;
-    if (!text || !*text)
-        return NAN;
-    char *end = text;
-    double number = g_ascii_strtod(text, &end);
-    return isfinite(number) && !*end ? number : NAN;
+    return number_parse(text, "");
 }
 
 /* A count or a time is copied whole. Arithmetic adds digits that mean nothing. */
