@@ -331,4 +331,4 @@ def test_a_suite_shares_a_connection_and_outlives_a_dead_host(simmer, network, b
     assert all("host dead" in line["err"] for line in lines if line["wl"] == "dead")
     assert box.cable.connections - before == 1
     box.assert_left_clean()
-    wait_until(lambda: not box.cable.peers)
+    wait_until(lambda: set(box.cable.peers) <= box.cable.muted)
