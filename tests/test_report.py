@@ -110,7 +110,8 @@ def test_jit_against_native(index_of):
     far, near = page.table("jit")
     assert list(far.values()) == [
         "game:far jit / ncpu", "4.000× 3.040 – 5.000", "2.000× 1.900 – 2.375",
-        "JIT 8.000 ms native 2.000 ms per op", "cold 5.00 warm 0.50 native 0.10", "cold 20.00 warm 2.00",
+        "JIT 8.000 ms native 2.000 ms per op", "cold 5.00 warm 0.50 native 0.10",
+        "cold 20.00 warm 2.00",
         "cold 30.00 warm 3.00", "cold 40.00 warm 4.00", "JIT 300 native 200 ratio 1.50", "ok"]
     assert near["JIT / native"].startswith("1.000×")
     assert page.column("jit-start", "JIT / native") == ["25.000× 20.000 – 26.316"]

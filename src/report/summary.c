@@ -137,8 +137,10 @@ static void add_row(GString *out, const Board *board, const Row *row)
     markdown_add(out, " | %s | %s | %u", format_cost_range(row->low, row->high).text,
                  row->base ? format_fixed(row_ratio(row, row->base).value, 3, "×").text : "",
                  row->measured->len);
-    markdown_add(out, row->failed ? ", **%u failed**" : "", row->failed);
-    markdown_add(out, row->unsettled ? ", %u unsettled" : "", row->unsettled);
+    if (row->failed)
+        markdown_add(out, ", **%u failed**", row->failed);
+    if (row->unsettled)
+        markdown_add(out, ", %u unsettled", row->unsettled);
     markdown_add(out, "%s |\n", row->workload->noisy ? ", noisy" : "");
 }
 
