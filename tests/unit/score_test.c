@@ -205,6 +205,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gives_every_figure_of_a_jit_launch),
         cmocka_unit_test(idle_is_judged_over_the_span_ahead),
+        cmocka_unit_test(compile_work_after_the_last_window_unsettles_nothing),
         cmocka_unit_test(a_jit_that_never_idles_is_measured_after_the_wait),
         cmocka_unit_test(an_unsteady_launch_has_no_cost),
         cmocka_unit_test(a_chosen_span_stands_with_a_warning),
