@@ -200,7 +200,7 @@ static bool is_notable(double weight_ns, const Gaps *gaps)
 
 static void warn_of_gaps(Launch *launch, const Gaps *gaps)
 {
-    if (is_notable(gaps->unsampled, gaps))
+    if (is_notable(gaps->unsampled, gaps) && !launch->inner->meter->threads->escaped)
         warnings_add(launch->warnings,
                      "%.0f%% of the CPU is [unsampled]: no sample saw it, mostly "
                      "because threads or processes ended within a sampling period; raise -F to see "
@@ -212,7 +212,10 @@ static void warn_of_gaps(Launch *launch, const Gaps *gaps)
                      "kernel was not sampled; an ordinary user needs 'sudo sysctl "
                      "kernel.perf_event_paranoid=1' for that.",
                      100 * gaps->kernel / gaps->all);
-    if (gaps->all == 0)
+    if (gaps->all == 0 && launch_samples_time(launch))
+        warnings_add(launch->warnings, "There are no flamegraphs, as the tree used no CPU; give it "
+                                       "work to do while it is measured.");
+    else if (gaps->all == 0)
         warnings_add(launch->warnings,
                      "There are no flamegraphs, as no sample of %s was taken; "
                      "lower -c or raise -F.",

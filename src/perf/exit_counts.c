@@ -6,7 +6,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-/* An exit takes 40 bytes of every ring, and they are emptied ten times a second. */
+/* An exit takes 40 bytes of every ring, and they are emptied ten times a second
+ * while tasks are being started. */
 enum { LARGEST_RING = 64 << 10, SMALLEST_RING = 8 << 10, ALL_RINGS = 2 << 20 };
 
 typedef struct {
