@@ -1,12 +1,12 @@
 #include "cli/batch.h"
 
+#include "base/interrupt.h"
 #include "base/number.h"
 #include "cli/command.h"
 #include "cli/launch_options.h"
 #include "compare/basis.h"
 #include "launch/result.h"
 #include "report/format.h"
-#include "suite/ending.h"
 #include "suite/run.h"
 
 #include <math.h>
@@ -188,7 +188,7 @@ int batch_main(BatchLoader *load, char **arguments)
     g_autoptr(RemoteShare) share = remote_share_new();
     g_autoptr(Suite) suite = load(arguments, share, &error);
     if (!suite)
-        return ending_signal() ? EXIT_SIGNAL + ending_signal() : cli_fail(error);
+        return interrupt_first() ? EXIT_SIGNAL + interrupt_first() : cli_fail(error);
     apply_settings(suite, &settings);
 
     g_autoptr(Warnings) warnings = warnings_new();

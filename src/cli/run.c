@@ -1,4 +1,5 @@
 /* simmer run: one measured launch. */
+#include "base/interrupt.h"
 #include "cli/command.h"
 #include "cli/launch_options.h"
 #include "cli/summary.h"
@@ -72,7 +73,9 @@ static cJSON *launch_there(const LaunchOptions *options, int *signal_number, GEr
                              options->show_output ? show_remote_line : NULL, options->host};
     if (!launch_options_check(options, error))
         return NULL;
-    return remote_launch(options, &watcher, signal_number, error);
+    cJSON *result = remote_launch(options, &watcher, error);
+    *signal_number = interrupt_first();
+    return result;
 }
 
 /* A result may come with an error: it was measured, but could not be stored. */

@@ -1,7 +1,7 @@
 #include "remote/channel.h"
 
 #include "base/clock.h"
-#include "remote/interrupt.h"
+#include "base/interrupt.h"
 
 #include <errno.h>
 #include <glib-unix.h>

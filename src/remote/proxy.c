@@ -1,8 +1,8 @@
 #include "remote/proxy.h"
 
 #include "base/clock.h"
+#include "base/interrupt.h"
 #include "launch/plan.h"
-#include "remote/interrupt.h"
 #include "remote/proxy_result.h"
 #include "remote/request.h"
 #include "report/store.h"

@@ -1,7 +1,7 @@
 #include "remote/proxy_result.h"
 
+#include "base/interrupt.h"
 #include "launch/result.h"
-#include "remote/interrupt.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,15 +1,13 @@
 #include "remote/remote.h"
 
-#include "remote/interrupt.h"
+#include "base/interrupt.h"
 #include "remote/proxy_result.h"
 #include "remote/request.h"
 
 enum { LARGEST_OUTPUT_MIB = 64 };
 
-cJSON *remote_launch(const LaunchOptions *options, const RemoteWatcher *watcher, int *signal,
-                     GError **error)
+cJSON *remote_launch(const LaunchOptions *options, const RemoteWatcher *watcher, GError **error)
 {
-    *signal = 0;
     g_autoptr(Proxy) proxy = proxy_new(options, NULL, watcher, error);
     if (!proxy)
         return NULL;
@@ -22,7 +20,6 @@ cJSON *remote_launch(const LaunchOptions *options, const RemoteWatcher *watcher,
     }
     cJSON *result = proxy_take_result(proxy);
     launch_store(options, result, NULL, error);
-    *signal = interrupt_release();
     return result;
 }
 
@@ -55,13 +52,12 @@ static bool run_command(const LaunchOptions *options, const char *const *command
 }
 
 char *remote_read_output(const LaunchOptions *options, const char *const *command, double timeout_s,
-                         int *signal, GError **error)
+                         GError **error)
 {
     GString *output = g_string_new(NULL);
     interrupt_catch();
     bool succeeded =
         request_check(options, error) && run_command(options, command, timeout_s, output, error);
-    *signal = interrupt_release();
     g_prefix_error(error, "host %s: ", options->host);
     return g_string_free(output, !succeeded);
 }

@@ -1,6 +1,5 @@
-/* Launches on other hosts, through the user's OpenSSH. Each call blocks, and meanwhile catches
- * SIGINT, SIGTERM and SIGHUP itself: it ends its work there, and reports the signal in `*signal`
- * (else 0) for the caller to act on. */
+/* Launches on other hosts, through the user's OpenSSH. Each call blocks, and catches signals as
+ * base/interrupt.h says: on one it ends its work there, and leaves the rest to the caller. */
 #pragma once
 #include "base/json.h"
 #include "launch/options.h"
@@ -25,10 +24,9 @@ typedef struct {
  * the host or the connection gives a failed result that names both. Sets `error` only if something
  * could not be stored here, and returns the result even then, unless it has no folder.
  * `watcher` may be NULL. */
-cJSON *remote_launch(const LaunchOptions *options, const RemoteWatcher *watcher, int *signal,
-                     GError **error);
+cJSON *remote_launch(const LaunchOptions *options, const RemoteWatcher *watcher, GError **error);
 
 /* Runs a short command on options->host, where a launch with these options would run: after --copy,
  * with --cwd and --env. Returns its stdout. Fails unless it exits 0 within `timeout_s`. */
 char *remote_read_output(const LaunchOptions *options, const char *const *command, double timeout_s,
-                         int *signal, GError **error);
+                         GError **error);

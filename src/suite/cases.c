@@ -1,7 +1,6 @@
 #include "suite/cases.h"
 
 #include "remote/remote.h"
-#include "suite/ending.h"
 
 #include <signal.h>
 #include <string.h>
@@ -66,12 +65,10 @@ static GStrv list_lines(const CaseQuery *query, const char *binary, const char *
                         GError **error)
 {
     g_auto(GStrv) command = make_command(query, binary, filter);
-    int signal = 0;
     g_autofree char *out = query->options->host
                                ? remote_read_output(query->options, (const char *const *)command,
-                                                    LISTING_LIMIT_S, &signal, error)
+                                                    LISTING_LIMIT_S, error)
                                : read_output_here(query->options, command, error);
-    ending_note(signal);
     if (!out) {
         g_prefix_error(error, "cannot list the cases of %s: ", binary);
         return NULL;

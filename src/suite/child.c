@@ -1,9 +1,9 @@
 #include "suite/child.h"
 
+#include "base/interrupt.h"
 #include "launch/launch.h"
 #include "remote/proxy_result.h"
 #include "report/store.h"
-#include "suite/ending.h"
 
 #include <math.h>
 #include <signal.h>
@@ -34,11 +34,11 @@ static bool run_child(const LaunchOptions *options, int out, int err, int *statu
             NULL, argv, NULL, G_SPAWN_FILE_AND_ARGV_ZERO | G_SPAWN_DO_NOT_REAP_CHILD, set_up_child,
             &parent, &child, -1, out, options->show_output ? -1 : err, error))
         return false;
-    ending_forward_to(child);
+    interrupt_forward_to(child);
     /* Until it is reaped, its id cannot pass to a process that must not get our signals. */
     siginfo_t ended;
     TEMP_FAILURE_RETRY(waitid(P_PID, child, &ended, WEXITED | WNOWAIT));
-    ending_forward_to(0);
+    interrupt_forward_to(0);
     return waitpid(child, status, 0) == child || error_set_errno(error, "cannot wait for simmer");
 }
 
@@ -100,8 +100,8 @@ cJSON *child_launch(const LaunchOptions *options, GError **error)
     g_autofree char *cause = fault ? g_strdup(fault->message) : explain(said, status);
     cJSON *result = json_parse(line, strlen(line), "stdout", NULL);
     if (!result)
-        return ending_signal() ? NULL : store_failure(options, cause, error);
-    if (status != 0 && json_get_bool(result, "ok") && !ending_signal())
+        return interrupt_first() ? NULL : store_failure(options, cause, error);
+    if (status != 0 && json_get_bool(result, "ok") && !interrupt_first())
         error_set(error, "%s", cause);
     return result;
 }

@@ -1,10 +1,10 @@
 #include "suite/quiet.h"
 
 #include "base/clock.h"
+#include "base/interrupt.h"
 #include "base/number.h"
 #include "proc/machine.h"
 #include "remote/load.h"
-#include "suite/ending.h"
 
 #include <math.h>
 
@@ -57,7 +57,7 @@ static double watch(QuietRule rule, RemoteLoad *remote, GError **error)
         return NAN;
     double deadline = last.t + rule.wait_s;
     for (int quiet = 0; quiet < QUIET_READINGS; last = now) {
-        if (!ending_sleep(step_s) || !take_reading(remote, &now, error))
+        if (!interrupt_sleep(step_s) || !take_reading(remote, &now, error))
             break;
         double cores = (now.busy_s - last.busy_s) / (now.t - last.t);
         quiet = cores < rule.cores ? quiet + 1 : 0;

@@ -1,11 +1,11 @@
 #include "suite/run.h"
 
 #include "base/clock.h"
+#include "base/interrupt.h"
 #include "report/report.h"
 #include "report/shards.h"
 #include "report/store.h"
 #include "suite/child.h"
-#include "suite/ending.h"
 #include "suite/homes.h"
 #include "suite/quiet.h"
 #include "suite/scenario.h"
@@ -71,7 +71,7 @@ static void wait_for_quiet(Runner *runner)
     g_autoptr(Warnings) warnings = warnings_new();
     for (guint i = 0; rule.wait_s > 0 && i < runner->plan->steps->len; i++) {
         const SuiteEntry *entry = g_array_index(runner->plan->steps, Step, i).entry;
-        for (guint role = 0; role < entry->roles->len && !ending_signal(); role++) {
+        for (guint role = 0; role < entry->roles->len && !interrupt_first(); role++) {
             const LaunchOptions *options = suite_role(entry, role)->options;
             if (!g_hash_table_add(hosts, options->host ?: "") ||
                 (options->host && !remote_share_connect(runner->share, options)))
@@ -121,11 +121,7 @@ static cJSON *launch_scenario(Runner *runner, const Step *step, GError **error)
         add_role_options(options, runner, step, suite_role(step->entry, i), "-");
         roles[i] = (ScenarioRole){suite_role(step->entry, i)->name, options};
     }
-    int signal = 0;
-    cJSON *results =
-        scenario_run(roles, count, &(RemoteWatcher){.line = runner->watcher->line}, &signal, error);
-    ending_note(signal);
-    return results;
+    return scenario_run(roles, count, &(RemoteWatcher){.line = runner->watcher->line}, error);
 }
 
 /* Returns an array with a result for each role that gave one, or NULL. */
@@ -133,7 +129,7 @@ static cJSON *launch_step(Runner *runner, const Step *step, GError **error)
 {
     for (guint i = 0; i < step->entry->roles->len; i++)
         remote_share_connect(runner->share, suite_role(step->entry, i)->options);
-    if (ending_signal())
+    if (interrupt_first())
         return NULL;
     bool is_scenario = suite_role(step->entry, 0)->name != NULL;
     return (is_scenario ? launch_scenario : launch_alone)(runner, step, error);
@@ -151,7 +147,7 @@ static void run_step(Runner *runner, const Step *step)
     g_autoptr(cJSON) results = launch_step(runner, step, &error);
     Pace *pace = &runner->paces[step->entry_index];
     *pace = (Pace){clock_now_s() - start_s, pace->left - 1};
-    progress.left_s = ending_signal() ? NAN : estimate_time_left(runner);
+    progress.left_s = interrupt_first() ? NAN : estimate_time_left(runner);
 
     bool ok = !error, cut_short = cJSON_GetArraySize(results) == 0;
     const cJSON *result;
@@ -164,7 +160,7 @@ static void run_step(Runner *runner, const Step *step)
         g_autofree char *text = g_strdup_printf("%s: %s", label, error->message);
         runner->watcher->warning(text);
     }
-    if (cut_short && ending_signal())
+    if (cut_short && interrupt_first())
         return;
     outcome->ran++;
     outcome->left--;
@@ -212,11 +208,11 @@ bool suite_run(const Suite *suite, const Plan *plan, RemoteShare *share,
         return false;
 
     runner.homes = homes_new(folders->pdata[0]);
-    ending_catch();
+    interrupt_catch();
     wait_for_quiet(&runner);
-    for (guint i = 0; i < plan->steps->len && !ending_signal(); i++)
+    for (guint i = 0; i < plan->steps->len && !interrupt_first(); i++)
         run_step(&runner, &g_array_index(plan->steps, Step, i));
-    outcome->signal = ending_signal();
+    outcome->signal = interrupt_first();
     homes_free(runner.homes, outcome->left > 0);
     return mark_reports(&runner, folders, outcome->left == 0, error) &&
            write_indexes(folders, error);

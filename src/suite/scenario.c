@@ -1,7 +1,7 @@
 #include "suite/scenario.h"
 
 #include "base/clock.h"
-#include "remote/interrupt.h"
+#include "base/interrupt.h"
 #include "remote/proxy_result.h"
 #include "suite/scenario_span.h"
 
@@ -166,9 +166,8 @@ static cJSON *store_results(const Scenario *scenario, GError **error)
 }
 
 cJSON *scenario_run(const ScenarioRole *roles, size_t count, const RemoteWatcher *watcher,
-                    int *signal, GError **error)
+                    GError **error)
 {
-    *signal = 0;
     g_autoptr(GPtrArray) proxies = g_ptr_array_new_with_free_func((GDestroyNotify)proxy_free);
     for (size_t i = 0; i < count; i++) {
         Proxy *proxy = proxy_new(roles[i].options, roles[i].name, watcher, error);
@@ -184,7 +183,6 @@ cJSON *scenario_run(const ScenarioRole *roles, size_t count, const RemoteWatcher
     stop_roles(&scenario);
     finish_roles(&scenario);
     cJSON *results = store_results(&scenario, error);
-    *signal = interrupt_release();
     g_free(scenario.failure);
     return results;
 }

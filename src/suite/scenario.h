@@ -11,4 +11,4 @@ typedef struct {
  * remote_launch() does. Returns an array of them, in the same order; they also have `role`, and a
  * `scenario` that is the same for all. Signals, `watcher` and `error` are as in remote_launch(). */
 cJSON *scenario_run(const ScenarioRole *roles, size_t count, const RemoteWatcher *watcher,
-                    int *signal, GError **error);
+                    GError **error);

@@ -1,53 +1,59 @@
-#include "suite/ending.h"
+#include "base/interrupt.h"
 
 #include <errno.h>
 #include <math.h>
 #include <signal.h>
 #include <time.h>
 
-static volatile sig_atomic_t received, receiver;
-
-void ending_note(int signal)
-{
-    received = received ?: signal;
-}
+static volatile sig_atomic_t first, pending, receiver;
 
 static void on_signal(int number)
 {
     int saved = errno;
-    ending_note(number);
+    first = first ?: number;
+    pending = number;
     if (receiver)
         kill(receiver, number);
     errno = saved;
 }
 
-void ending_catch(void)
+void interrupt_catch(void)
 {
     struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART}, hangup;
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
-    /* Under nohup, a suite outlives its terminal. */
+    /* Under nohup, simmer outlives its terminal. */
     sigaction(SIGHUP, NULL, &hangup);
     if (hangup.sa_handler != SIG_IGN)
         sigaction(SIGHUP, &action, NULL);
 }
 
-int ending_signal(void)
+int interrupt_first(void)
 {
-    return received;
+    return first;
 }
 
-void ending_forward_to(pid_t child)
+int interrupt_pending(void)
+{
+    return pending;
+}
+
+int interrupt_take(void)
+{
+    return __atomic_exchange_n(&pending, 0, __ATOMIC_SEQ_CST);
+}
+
+void interrupt_forward_to(pid_t child)
 {
     receiver = child;
-    if (child && received)
-        kill(child, received);
+    if (child && first)
+        kill(child, first);
 }
 
-bool ending_sleep(double seconds)
+bool interrupt_sleep(double seconds)
 {
     struct timespec left = {(time_t)seconds, (long)(fmod(seconds, 1) * 1e9)};
-    while (!received && nanosleep(&left, &left) != 0 && errno == EINTR)
+    while (!first && nanosleep(&left, &left) != 0 && errno == EINTR)
         continue;
-    return !received;
+    return !first;
 }

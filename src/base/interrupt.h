@@ -1,0 +1,20 @@
+/* Turns Ctrl-C, SIGTERM and SIGHUP into something that a wait can notice, so that what was measured
+ * is stored before simmer ends. A launch on this machine takes them in its own event loop. */
+#pragma once
+#include <stdbool.h>
+#include <sys/types.h>
+
+/* Catches them from now on. */
+void interrupt_catch(void);
+
+/* The first signal that came, or 0. */
+int interrupt_first(void);
+/* The signal that came since the last interrupt_take(), or 0. */
+int interrupt_pending(void);
+int interrupt_take(void);
+
+/* Passes each signal on to `child`, and one that has come already; 0 stops that. */
+void interrupt_forward_to(pid_t child);
+
+/* Returns false, and early, if a signal came. */
+bool interrupt_sleep(double seconds);
