@@ -158,13 +158,15 @@ def test_no_role_starts_unless_all_can(simmer, network, client):
 def test_a_role_that_is_never_ready(simmer, client):
     mute = {"name": "mute", "command": ["sleep", "600"], "ready": "listening", "cap": 0.5}
     roles = finish(simmer, start(simmer, [mute, client(1)]), status=1)
-    assert "the role 'mute' on this host never printed" in roles["client"]["err"]
+    for role in roles.values():
+        assert not role["ok"] and "the role 'mute' on this host never printed" in role["err"]
 
 
 def test_a_server_that_leaves_early(simmer):
     waiter = {"name": "waiter", "command": ["sleep", "600"], "op": "op"}
     roles = finish(simmer, start(simmer, [{"name": "quitter", "command": ["true"]}, waiter]), 1)
-    assert "'quitter' on this host exited while" in roles["waiter"]["err"]
+    for role in roles.values():
+        assert not role["ok"] and "'quitter' on this host exited while" in role["err"]
 
 
 def test_ctrl_c_keeps_what_each_role_measured(simmer, server, client):

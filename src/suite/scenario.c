@@ -158,6 +158,11 @@ static cJSON *store_results(const Scenario *scenario, GError **error)
         cJSON *result = proxy_take_result(proxy);
         json_set_text(result, "role", proxy->role);
         json_set_text(result, "scenario", id);
+        /* A role that had ended by then, such as a server that left early, was never told. */
+        if (scenario->failure && json_get_bool(result, "ok")) {
+            json_set_bool(result, "ok", false);
+            json_set_text(result, "err", scenario->failure);
+        }
         span_describe(scenario->span, i, result);
         cJSON_AddItemToArray(results, result);
         launch_store(proxy->options, result, NULL, error && !*error ? error : NULL);
