@@ -134,6 +134,24 @@ def test_files_without_folders_rank_by_their_lines(simmer):
     assert "top ten" in done.stderr and not (simmer.cwd / "new" / "compare").exists()
 
 
+def test_a_file_beside_the_folders_of_another_run_does_not_use_them(simmer):
+    store(simmer.cwd, "new", launches("a", STEADY, 2, pid=2, stacks="t;f 1\n"))
+    lines = (simmer.cwd / "new" / "scoreboard.jsonl").read_text().splitlines()
+    for number, line in enumerate(lines):
+        (simmer.cwd / "new" / str(number) / "result.json").write_text(line)
+    (simmer.cwd / "new" / "old.jsonl").write_text(
+        "\n".join(json.dumps({**json.loads(line), "pid": 1, "cpu": 10}) for line in lines))
+    done = simmer("compare", "--json", "new/old.jsonl", "new", status=1)
+    assert json.loads(done.stdout)["workloads"][0]["functions"] == []
+
+
+def test_a_tree_that_was_left_running_is_compared_by_its_load(simmer):
+    watched = {"unit": "s", "stopped": False, "exit": None}
+    answer = compare(simmer, launches("a", STEADY, cpu_s=0.05, **watched),
+                     launches("a", STEADY, cpu_s=0.1, **watched), status=0)
+    assert (answer["workloads"][0]["ratio"], answer["workloads"][0]["unit"]) == (1, "s")
+
+
 @pytest.mark.parametrize("costs", [[10], [8, 12, 10]], ids=["one launch", "noise"])
 def test_too_little_to_go_on_says_how_many_rounds(simmer, costs):
     answer = compare(simmer, launches("a", costs), launches("a", costs), status=3)

@@ -41,6 +41,14 @@ def test_github_leaves_out_what_has_no_cost(export):
     assert "settled cost: 2" in done.stderr
 
 
+def test_short_commands_of_a_suite_and_bare_lines_have_a_cost(simmer, scratch):
+    short = result("short", None, unit="s", stopped=False, cpu_s=0.25, suite="monday")
+    store(scratch / "r", [short, {"wl": "bare", "cpu": 4}])
+    entries = json.loads(simmer("export", "--format", "github", "r").stdout)
+    assert [(entry["unit"], entry["value"]) for entry in entries] == [
+        ("ms/launch", 250), ("ms/op", 4)]
+
+
 def test_bencher_is_in_nanoseconds(export):
     assert json.loads(export("bencher").stdout) == {
         "parse/base": {"latency": {"value": 3e6, "lower_value": 2e6, "upper_value": 7e6}},

@@ -1,28 +1,16 @@
 #include "compare/basis.h"
 
 #include "compare/verdict.h"
+#include "report/facts.h"
 
 #include <math.h>
-
-static bool counts_ops(const cJSON *result)
-{
-    return g_strcmp0(json_get_text(result, "unit"), "s") != 0;
-}
-
-/* With no ops, `cpu` is the load. A busy program that runs to its end has the same load however
- * slow it is, so its work is the whole run. One that was stopped has no whole run. */
-static bool is_whole_run(const cJSON *result)
-{
-    return !counts_ops(result) && !json_get_bool(result, "stopped") &&
-           !isnan(json_get_number(result, "cpu_s"));
-}
 
 double basis_cost(Basis basis, const cJSON *result)
 {
     double whole_ms = 1000 * json_get_number(result, "cpu_s"), cost = NAN;
-    if (basis == BASIS_SETTLED && !is_whole_run(result))
+    if (basis == BASIS_SETTLED && !facts_is_whole_run(result))
         cost = json_get_number(result, "cpu");
-    else if (basis == BASIS_WHOLE_OPS && counts_ops(result))
+    else if (basis == BASIS_WHOLE_OPS && facts_counts_ops(result))
         cost = whole_ms / json_get_number(result, "ops");
     else if (basis == BASIS_WHOLE_RUN && !json_get_bool(result, "stopped"))
         cost = whole_ms;

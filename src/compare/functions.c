@@ -2,6 +2,7 @@
 
 #include "flame/folded.h"
 #include "flame/functions.h"
+#include "report/facts.h"
 #include "report/store.h"
 
 #include <math.h>
@@ -18,12 +19,21 @@ static bool samples_cpu(const cJSON *result)
     return !cJSON_IsFalse(json_get(profile, "clock")) || (event && strstr(event, "cycles"));
 }
 
+/* A file of lines may have been put beside the folders of another run. */
+static char *find_folder(const Source *source, const cJSON *result)
+{
+    if (g_file_test(source->path, G_FILE_TEST_IS_DIR))
+        return store_find_folder(source->path, result);
+    g_autofree char *reports = g_path_get_dirname(source->path);
+    g_autofree char *folder = store_find_folder(reports, result);
+    g_autofree char *path = folder ? g_build_filename(folder, STORE_RESULT, NULL) : NULL;
+    g_autoptr(cJSON) stored = path ? json_read_file(path, NULL) : NULL;
+    return stored && !facts_same_launch(result, stored) ? NULL : g_steal_pointer(&folder);
+}
+
 static FlameTree *read_launch(const Source *source, const cJSON *result, Basis basis)
 {
-    g_autofree char *reports = g_file_test(source->path, G_FILE_TEST_IS_DIR)
-                                   ? g_strdup(source->path)
-                                   : g_path_get_dirname(source->path);
-    g_autofree char *folder = store_find_folder(reports, result);
+    g_autofree char *folder = find_folder(source, result);
     if (!folder || !samples_cpu(result) || isnan(basis_cost(basis, result)))
         return NULL;
     g_autofree char *path = g_strdup_printf("%s/%s.folded", folder, basis_graph(basis));

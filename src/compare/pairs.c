@@ -1,5 +1,7 @@
 #include "compare/pairs.h"
 
+#include "report/facts.h"
+
 #include <string.h>
 
 /* The groups of one workload. */
@@ -41,19 +43,12 @@ static Group *find_group(const GArray *groups, const char *variant)
     return NULL;
 }
 
-/* A line that another tool wrote may hold no more than a name and a cost. */
-static bool has_failed(const cJSON *result)
-{
-    return json_get(result, "ok") ? !json_get_bool(result, "ok")
-                                  : json_get_text(result, "err") != NULL;
-}
-
 static void add_launch(GArray *groups, const cJSON *result)
 {
     if (!find_group(groups, variant_of(result)))
         g_array_append_vals(groups, &(Group){variant_of(result), g_ptr_array_new()}, 1);
     Group *group = find_group(groups, variant_of(result));
-    if (!has_failed(result))
+    if (facts_succeeded(result))
         g_ptr_array_add(group->ok, (void *)result);
     else if (group->failed++ == 0)
         group->failure = json_get_text(result, "err");

@@ -1,6 +1,7 @@
 #include "report/board.h"
 
 #include "report/array.h"
+#include "report/facts.h"
 
 #include <math.h>
 #include <string.h>
@@ -15,14 +16,6 @@ static const char *text_or(const cJSON *result, const char *key, const char *oth
     return json_get_text(result, key) ?: otherwise;
 }
 
-/* With no ops, `cpu` is a load, which stays the same however slow a busy program gets. If that
- * program ran to its end, its cost is the whole launch. */
-static bool is_whole_run(const Entry *entry)
-{
-    return strcmp(entry->unit, "s") == 0 && cJSON_IsFalse(json_get(entry->result, "stopped")) &&
-           isfinite(entry->cpu + json_get_number(entry->result, "cpu_s"));
-}
-
 static Entry entry_of(const cJSON *result)
 {
     Entry entry = {.result = result,
@@ -32,13 +25,14 @@ static Entry entry_of(const cJSON *result)
                    .arch = text_or(result, "arch", ""),
                    .cpu = json_get_number(result, "cpu")};
     entry.label = text_or(result, "label", entry.wl);
-    if (is_whole_run(&entry)) {
+    /* A lone launch that ends before it settles may be a false start; a suite asks for it. */
+    if (facts_is_whole_run(result) && (isfinite(entry.cpu) || json_get(result, "suite"))) {
         entry.unit = "launch";
         entry.cpu = 1000 * json_get_number(result, "cpu_s");
     }
-    entry.outcome = !json_get_bool(result, "ok") ? OUTCOME_FAILED
-                    : isfinite(entry.cpu)        ? OUTCOME_MEASURED
-                                                 : OUTCOME_UNSETTLED;
+    entry.outcome = !facts_succeeded(result) ? OUTCOME_FAILED
+                    : isfinite(entry.cpu)    ? OUTCOME_MEASURED
+                                             : OUTCOME_UNSETTLED;
     return entry;
 }
 

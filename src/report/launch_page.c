@@ -2,6 +2,7 @@
 #include "report/launch_page.h"
 
 #include "report/array.h"
+#include "report/facts.h"
 #include "report/files.h"
 #include "report/format.h"
 #include "report/html.h"
@@ -44,7 +45,7 @@ static void add_lead(GString *page, const cJSON *result)
 
 void launch_add_failure(GString *page, const cJSON *result)
 {
-    if (!json_get_bool(result, "ok"))
+    if (!facts_succeeded(result))
         html_add(
             page,
             "<div id='failure' class='notice bad'><b>This launch failed.</b><pre>%s</pre></div>\n",

@@ -1,5 +1,6 @@
 #include "report/stored.h"
 
+#include "report/facts.h"
 #include "report/files.h"
 #include "report/lock.h"
 #include "report/skim.h"
@@ -34,13 +35,6 @@ static GPtrArray *list_finished(const char *reports)
     return finished;
 }
 
-static bool is_same_launch(const cJSON *line, const cJSON *stored)
-{
-    return g_strcmp0(json_get_text(line, "t_launch"), json_get_text(stored, "t_launch")) == 0 &&
-           (!json_get(line, "pid") ||
-            cJSON_Compare(json_get(line, "pid"), json_get(stored, "pid"), true));
-}
-
 typedef struct {
     const char *reports;
     StoredVisit *visit;
@@ -53,7 +47,7 @@ static bool visit_line(const Walk *walk, cJSON *line, GError **error)
     g_autofree char *folder = store_find_folder(walk->reports, line);
     g_autoptr(cJSON) stored =
         read_result(folder, (const char *[]){"series", "windows", "threads", NULL});
-    if (stored && !is_same_launch(line, stored))
+    if (stored && !facts_same_launch(line, stored))
         g_clear_pointer(&folder, g_free);
     if (folder)
         g_hash_table_add(walk->claimed, g_strdup(json_get_text(line, "dir")));

@@ -1,0 +1,27 @@
+#include "report/facts.h"
+
+#include <math.h>
+
+bool facts_succeeded(const cJSON *result)
+{
+    return json_get(result, "ok") ? json_get_bool(result, "ok") : !json_get_text(result, "err");
+}
+
+bool facts_counts_ops(const cJSON *result)
+{
+    return g_strcmp0(json_get_text(result, "unit"), "s") != 0;
+}
+
+bool facts_is_whole_run(const cJSON *result)
+{
+    bool left_running = cJSON_IsNull(json_get(result, "exit"));
+    return !facts_counts_ops(result) && cJSON_IsFalse(json_get(result, "stopped")) &&
+           !left_running && isfinite(json_get_number(result, "cpu_s"));
+}
+
+bool facts_same_launch(const cJSON *line, const cJSON *stored)
+{
+    return g_strcmp0(json_get_text(line, "t_launch"), json_get_text(stored, "t_launch")) == 0 &&
+           (!json_get(line, "pid") ||
+            cJSON_Compare(json_get(line, "pid"), json_get(stored, "pid"), true));
+}
