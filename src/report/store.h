@@ -29,10 +29,7 @@ bool store_append(const char *path, const cJSON *result, GError **error);
 bool store_is_result(const cJSON *value);
 
 /* The results in a report directory or a .jsonl file, as an array. A damaged line is a warning
- * that gives its number. */
-cJSON *store_read(const char *path, Warnings *warnings, GError **error);
-
-/* The same without `series` and `windows`, which are most of the bytes, and so much faster. */
+ * that gives its number. They lack `series` and `windows`, which are most of the bytes. */
 cJSON *store_read_brief(const char *path, Warnings *warnings, GError **error);
 
 /* Reads results one at a time, as they stood when it was opened. */

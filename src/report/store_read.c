@@ -124,12 +124,6 @@ size_t store_reader_count_damaged(const StoreReader *reader)
     return reader->damaged;
 }
 
-cJSON *store_read(const char *path, Warnings *warnings, GError **error)
-{
-    g_autoptr(StoreReader) reader = store_reader_open(path, warnings, error);
-    return reader ? store_reader_rest(reader, (const char *[]){NULL}) : NULL;
-}
-
 cJSON *store_read_brief(const char *path, Warnings *warnings, GError **error)
 {
     g_autoptr(StoreReader) reader = store_reader_open(path, warnings, error);

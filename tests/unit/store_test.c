@@ -45,7 +45,7 @@ static cJSON *result_of_size(size_t bytes)
 static void assert_lines(int whole, unsigned damaged)
 {
     g_autoptr(Warnings) warnings = warnings_new();
-    g_autoptr(cJSON) results = store_read(reports, warnings, NULL);
+    g_autoptr(cJSON) results = store_read_brief(reports, warnings, NULL);
     assert_int_equal(cJSON_GetArraySize(results), whole);
     assert_int_equal(warnings->len, damaged);
 }
