@@ -40,7 +40,7 @@ $(BUILD)/libsimmer.a: $(CORE_OBJECTS)
 
 $(BUILD)/%.o: %.c | $(GENERATED)
 	@mkdir -p $(@D)
-	@echo "CC $<"
+	@$(if $(findstring s,$(firstword -$(MAKEFLAGS))),,echo "CC $<")
 	@$(COMPILE) -c -o $@ $<
 
 $(BUILD)/generated/%.pb-c.c: %.proto

@@ -21,7 +21,8 @@ def shipped(programs):
     folder = programs / "shipped"
     clone = folder / "clone"
     shell("git", "clone", "-q", ROOT, clone)
-    make = ("env", "-u", "MAKEFLAGS", "make", "-s", "-C", clone, "CC=clang", "CFLAGS=-O0 -Werror")
+    make = ("env", "-u", "MAKEFLAGS", "make", "-sj2", "-C", clone, "CC=clang",
+            "CFLAGS=-O0 -Werror")
     shell(*make, "install", f"PREFIX={folder}/prefix")
     shell(*make, "install", "PREFIX=/opt/x", f"DESTDIR={folder}/staged")
     assert (folder / "staged/opt/x/bin/simmer").exists()
