@@ -66,7 +66,7 @@ void index_add_workloads(GString *page, const Index *index)
         add_row(page, index, board->rows->pdata[i]);
     page_end_table(page);
     html_add(page,
-             "<p class='muted'>Costs are medians of the launches that settled, and links lead "
+             "<p class='muted'>Costs are medians over the launches, and links lead "
              "to the median launch. The spread runs from the cheapest to the dearest; for a single "
              "launch it is its 95%% interval.</p>\n</section>\n");
 }
