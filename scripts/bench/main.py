@@ -117,9 +117,25 @@ def index_row(row: str) -> None:
         print(f"{row:10} of {launches} launches: {spread(times, '.3f')} s", flush=True)
 
 
+def growth_row(row: str) -> None:
+    """Ten times as much of one thing should cost at most ten times as much."""
+    short = SECONDS / 5
+    pairs = {"duration": (programs.cpython(short), programs.cpython(10 * short)),
+             "threads": (programs.threads(short), programs.threads(short, 640)),
+             "stacks": (programs.stacks(short, 1000), programs.stacks(short, 10000))}
+    for name, commands in pairs.items():
+        simmer = profilers.simmer(SIMMER, "-F", "9973" if name == "stacks" else "997")
+        once, tenfold = (measure(simmer, command) for command in commands)
+        growth = (tenfold.cpu_s / once.cpu_s, tenfold.rss_mib / once.rss_mib)
+        print(f"{row:10} ten times the {name}: CPU {growth[0]:.1f} times, memory {growth[1]:.1f}")
+        if max(growth) > 10:
+            missed.append(f"{row} with {name}")
+
+
 ROWS: dict[str, Callable[[str], None]] = {
     **{name: profile_row for name in programs.PROGRAMS},
-    "slowdown": slowdown_row, "draw": draw_row, "latency": latency_row, "index": index_row,
+    "slowdown": slowdown_row, "growth": growth_row, "draw": draw_row, "latency": latency_row,
+    "index": index_row,
 }
 
 

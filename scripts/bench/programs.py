@@ -41,8 +41,13 @@ def node(seconds: float) -> Command:
     return ["node", WORK / "orders.js", str(seconds)]
 
 
-def threads(seconds: float) -> Command:
-    return [build(ROOT / "tests" / "workloads" / "trees.c"), "crowd", "64", str(seconds / 64)]
+def threads(seconds: float, count: int = 64) -> Command:
+    trees = build(ROOT / "tests" / "workloads" / "trees.c")
+    return [trees, "crowd", str(count), str(seconds / count)]
+
+
+def stacks(seconds: float, count: int) -> Command:
+    return [build(WORK / "branches.c"), str(seconds), str(count)]
 
 
 PROGRAMS: dict[str, Callable[[float], Command]] = {
