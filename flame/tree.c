@@ -204,14 +204,6 @@ uint32_t flame_child(FlameTree *tree, uint32_t parent, uint32_t name)
     return child;
 }
 
-uint32_t flame_path(FlameTree *tree, const char *const *names)
-{
-    uint32_t node = FLAME_ROOT;
-    for (; *names; names++)
-        node = flame_child(tree, node, flame_intern(tree, *names, strlen(*names)));
-    return node;
-}
-
 void flame_add(FlameTree *tree, uint32_t node, FlameColumn column, double weight)
 {
     change_node(tree, node)->self[column] += weight;

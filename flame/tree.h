@@ -47,8 +47,6 @@ void flame_set_note(FlameTree *tree, uint32_t name, const char *note);
 
 /* The child of `parent` with that name, added if need be. */
 uint32_t flame_child(FlameTree *tree, uint32_t parent, uint32_t name);
-/* The node at the end of the NULL-ended `names`, outermost first, added if need be. */
-uint32_t flame_path(FlameTree *tree, const char *const *names);
 /* Adds to a node's own weight. `weight` is finite and not negative. */
 void flame_add(FlameTree *tree, uint32_t node, FlameColumn column, double weight);
 /* Adds the FLAME_AFTER weights of `from`, times `scale`, to `column` of `tree`. */

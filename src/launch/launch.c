@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "launch/inner.h"
-#include "launch/parts.h"
+#include "launch/parts/parts.h"
 #include "launch/plan.h"
 #include "launch/result.h"
 #include "proc/procfs.h"

@@ -1,6 +1,5 @@
 #include "remote/agent_role.h"
 
-#include "launch/inner.h"
 #include "remote/track.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
-#include "launch/bench_loop.h"
-#include "launch/bench_output.h"
+#include "launch/parts/bench_loop.h"
+#include "launch/parts/bench_output.h"
 #include "unit.h"
 
 #include <regex.h>

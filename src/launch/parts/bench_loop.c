@@ -1,4 +1,4 @@
-#include "launch/bench_loop.h"
+#include "launch/parts/bench_loop.h"
 
 #include <math.h>
 

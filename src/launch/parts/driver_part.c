@@ -1,10 +1,10 @@
 /* Keeps a driver beside the launch: starts it, serves it, and sees that it ends. */
-#include "launch/driver_part.h"
+#include "launch/parts/driver_part.h"
 
 #include "base/clock.h"
-#include "launch/driver_session.h"
-#include "launch/parts.h"
-#include "launch/workload_keys.h"
+#include "launch/parts/driver_session.h"
+#include "launch/parts/parts.h"
+#include "launch/parts/workload_keys.h"
 
 #include <glib-unix.h>
 #include <math.h>

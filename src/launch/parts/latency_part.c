@@ -1,5 +1,5 @@
 /* --latency: analyses the trace that the program wrote, and only what this launch wrote of it. */
-#include "launch/parts.h"
+#include "launch/parts/parts.h"
 
 #include "latency/self_time.h"
 #include "latency/text.h"

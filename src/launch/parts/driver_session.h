@@ -1,7 +1,7 @@
 /* Does what a driver's lines ask of a launch. */
 #pragma once
-#include "launch/driver_process.h"
 #include "launch/launch.h"
+#include "launch/parts/driver_process.h"
 #include "workload/driver_line.h"
 
 typedef struct {

@@ -1,8 +1,8 @@
 /* Follows the launch of a defined workload: its files, its lines and its own keys. */
-#include "launch/driver_part.h"
-#include "launch/parts.h"
-#include "launch/workload_keys.h"
-#include "launch/workload_plan.h"
+#include "launch/parts/driver_part.h"
+#include "launch/parts/parts.h"
+#include "launch/parts/workload_keys.h"
+#include "launch/parts/workload_plan.h"
 #include "workload/values.h"
 
 #include <math.h>

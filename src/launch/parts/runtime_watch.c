@@ -1,4 +1,4 @@
-#include "launch/runtime_watch.h"
+#include "launch/parts/runtime_watch.h"
 
 #include "proc/probe.h"
 #include "proc/procfs.h"

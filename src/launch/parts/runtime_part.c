@@ -1,8 +1,8 @@
 #include "base/clock.h"
-#include "launch/compile_bill.h"
-#include "launch/parts.h"
-#include "launch/runtime_code.h"
-#include "launch/runtime_watch.h"
+#include "launch/parts/compile_bill.h"
+#include "launch/parts/parts.h"
+#include "launch/parts/runtime_code.h"
+#include "launch/parts/runtime_watch.h"
 #include "workload/runtime_attach.h"
 #include "workload/runtime_switches.h"
 

@@ -1,6 +1,6 @@
-#include "launch/runtime_code.h"
+#include "launch/parts/runtime_code.h"
 
-#include "launch/tiers.h"
+#include "launch/parts/tiers.h"
 #include "workload/runtime_switches.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 /* Runs one case of a Google Benchmark binary, and makes its timed runs the launch's windows. */
-#include "launch/bench_loop.h"
-#include "launch/parts.h"
+#include "launch/parts/bench_loop.h"
+#include "launch/parts/parts.h"
 #include "score/ticks.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "launch/tiers.h"
+#include "launch/parts/tiers.h"
 
 enum { TIER_UNKNOWN = TIER_COUNT, TIER_NATIVE, SHARE_COUNT };
 enum { MAX_FUNCTIONS = 10 };

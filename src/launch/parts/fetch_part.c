@@ -1,5 +1,5 @@
 /* --fetch: copies what the program wrote into the launch's folder. */
-#include "launch/parts.h"
+#include "launch/parts/parts.h"
 
 #include <errno.h>
 #include <fcntl.h>

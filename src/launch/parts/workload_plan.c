@@ -1,4 +1,4 @@
-#include "launch/workload_plan.h"
+#include "launch/parts/workload_plan.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,6 +1,6 @@
-#include "launch/driver_session.h"
+#include "launch/parts/driver_session.h"
 
-#include "launch/driver_answers.h"
+#include "launch/parts/driver_answers.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "launch/bench_output.h"
+#include "launch/parts/bench_output.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,8 +1,8 @@
-#include "launch/compile_bill.h"
+#include "launch/parts/compile_bill.h"
 
 #include "launch/attribution.h"
-#include "launch/compile_work.h"
 #include "launch/graphs.h"
+#include "launch/parts/compile_work.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "launch/driver_process.h"
+#include "launch/parts/driver_process.h"
 
 #include <errno.h>
 #include <fcntl.h>

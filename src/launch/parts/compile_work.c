@@ -1,4 +1,4 @@
-#include "launch/compile_work.h"
+#include "launch/parts/compile_work.h"
 
 struct WorkSorter {
     RuntimeWork compile, gc;

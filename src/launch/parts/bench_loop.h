@@ -4,7 +4,7 @@
  * and how much after. The samples tell: the loop is the stretch of that length whose stacks are
  * least seen in the rest of the trial, or in the short trials that were nearly all set-up. */
 #pragma once
-#include "launch/bench_output.h"
+#include "launch/parts/bench_output.h"
 #include "profile/profile.h"
 
 typedef struct {

@@ -1,4 +1,4 @@
-#include "launch/workload_keys.h"
+#include "launch/parts/workload_keys.h"
 
 #include "launch/result.h"
 

@@ -1,6 +1,6 @@
-#include "launch/driver_answers.h"
+#include "launch/parts/driver_answers.h"
 
-#include "launch/workload_plan.h"
+#include "launch/parts/workload_plan.h"
 
 #include <math.h>
 #include <string.h>
