@@ -108,7 +108,7 @@ def test_stops_after_settled_windows_and_gives_every_key(simmer, build):
 
 def test_launches_that_give_no_level_cost_say_why(simmer, build):
     growing = ("import time\nfor i in range(1, 21):\n end = time.process_time() + i * 0.004\n"
-               " while time.process_time() < end: pass\n time.sleep(0.11); print('op', flush=True)")
+               " while time.process_time() < end: pass\n print('op', flush=True); time.sleep(0.11)")
     commands = [
         (*OPS, "--window", 0.1, "--", "/usr/bin/python3", "-c", growing),
         ("--", "sleep", 1.2),

@@ -188,6 +188,37 @@ static bool drifts(const Series *series, size_t start)
            move > allowance(series, level_of(series, count - sixth, count).mean, SETTLE_TOLERANCE);
 }
 
+/* Whether the costs from `from` on are clearly less like one line than like a line that gives way
+ * to a level at `start`. The margin pays for the second model's extra freedom. */
+static bool levels_off(const Series *series, size_t from, size_t start)
+{
+    size_t count = series->count;
+    if (start <= from)
+        return false;
+    double before = start - from < 3 ? 0 : trend_fit(series->costs + from, start - from).scatter;
+    double margin = exp(-8 / (double)(count - from));
+    return before + scatter(series, start, count) <
+           margin * trend_fit(series->costs + from, count - from).scatter;
+}
+
+/* Noise can hide a drift from a short tail. A line through the half before the last sixth has more
+ * to go on: the drift holds if that sixth lies nearer to the line's course than to where it ended.
+ */
+static bool keeps_its_course(const Series *series, size_t start)
+{
+    size_t count = series->count, sixth = MAX(count / 6, 3), half = count / 2;
+    if (half < 9)
+        return false;
+    size_t from = count - sixth - half;
+    Trend line = trend_fit(series->costs + from, half);
+    double ended = level_of(series, from, from + half).mean + line.slope * (double)(half - 1) / 2;
+    double foreseen = line.slope * (double)(sixth + 1) / 2;
+    double last = level_of(series, count - sixth, count).mean;
+    return line.chance < 0.01 && (last - ended) / foreseen > 0.5 &&
+           !levels_off(series, from, start) &&
+           fabs(line.slope) * (double)count / 6 > allowance(series, last, SETTLE_TOLERANCE);
+}
+
 /* The standard deviation about the local level, from the steps between neighbours. */
 static double noise_from(const Series *series, size_t from)
 {
@@ -243,7 +274,8 @@ Settling settle_find(const double *costs, size_t count, double resolution)
     const Settling unsteady = {SETTLE_UNSTEADY, count, NAN};
     g_auto(Series) series = set_outliers_aside(costs, count, resolution);
     History history = compare_segments(&series);
-    if (history.start > series.latest_start || jumps(&series) || drifts(&series, history.start))
+    if (history.start > series.latest_start || jumps(&series) || drifts(&series, history.start) ||
+        keeps_its_course(&series, history.start))
         return unsteady;
 
     size_t start = history.start;

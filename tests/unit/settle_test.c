@@ -29,6 +29,11 @@ static double small_step(double at)
     return at < 0.4 ? 1.2 : 1;
 }
 
+static double late_step(double at)
+{
+    return at < 0.72 ? 1.5 : 1;
+}
+
 static double ramp(double at)
 {
     return 1 + fmax(1 - 2 * at, 0);
@@ -164,6 +169,19 @@ TEST(a_move_in_the_last_sixth_is_unsteady)
     expect_at(3000, late_excursion, SETTLE_UNSTEADY, 0, 0);
 }
 
+TEST(a_short_noisy_climb_is_unsteady)
+{
+    const double costs[] = {29, 7,  12, 16, 21, 24, 25, 35, 34, 42,
+                            46, 51, 48, 52, 60, 71, 63, 75, 73, 78};
+    assert_int_equal(settle_find(costs, G_N_ELEMENTS(costs), 0).verdict, SETTLE_UNSTEADY);
+}
+
+TEST(a_late_step_is_no_climb)
+{
+    expect_at(60, late_step, SETTLE_WARMUP, 0.7, 0.8);
+    expect_at(3000, late_step, SETTLE_WARMUP, 0.7, 0.8);
+}
+
 TEST(ten_costs_are_enough)
 {
     expect_at(10, flat, SETTLE_FLAT, 0, 0);
@@ -231,6 +249,8 @@ int main(void)
         cmocka_unit_test(a_ramp_settles_once_it_is_near_its_end),
         cmocka_unit_test(a_step_up_is_a_slowdown_even_after_a_warmup),
         cmocka_unit_test(a_move_in_the_last_sixth_is_unsteady),
+        cmocka_unit_test(a_short_noisy_climb_is_unsteady),
+        cmocka_unit_test(a_late_step_is_no_climb),
         cmocka_unit_test(ten_costs_are_enough),
         cmocka_unit_test(fifty_thousand_costs_are_not_too_many),
         cmocka_unit_test(a_window_that_straddles_the_step_is_warmup),
