@@ -110,7 +110,7 @@ class Simmer:
         assert status is None or done.returncode == status, (done.returncode, done.stderr)
         return done
 
-    def finish(self, process, timeout=60):
+    def finish(self, process, timeout=120):
         """Waits for a `simmer run` that start() began."""
         stdout, stderr = process.communicate(timeout=timeout)
         done = subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
@@ -120,7 +120,7 @@ class Simmer:
         return Launch(self("run", *arguments, **options), self.cwd / "reports")
 
 
-def wait_until(condition, timeout=30):
+def wait_until(condition, timeout=60):
     """Returns what `condition` gives, once that is true."""
     deadline = time.monotonic() + timeout
     while not (value := condition()):

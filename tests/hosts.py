@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 import pytest
-from harness import ROOT, Launch
+from harness import ROOT, Launch, wait_until
 
 SILENCE_S = 4
 IMPATIENT = {"SIMMER_SSH_TIMEOUT": str(SILENCE_S)}
@@ -20,14 +20,6 @@ IMPATIENT = {"SIMMER_SSH_TIMEOUT": str(SILENCE_S)}
 HIDDEN_LIBRARIES = ("libglib", "libdw", "libelf", "libcjson", "libpfm", "libprotobuf")
 
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="sshd in a namespace needs root")
-
-
-def wait_until(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "waited too long"
-        time.sleep(0.02)
-    return value
 
 
 def free_port():

@@ -7,8 +7,8 @@ import socket
 import subprocess
 
 import pytest
-from harness import NOBODY
-from hosts import IMPATIENT, free_port, make_key, needs_root, open_network, read_launch, wait_until
+from harness import NOBODY, wait_until
+from hosts import IMPATIENT, free_port, make_key, needs_root, open_network, read_launch
 
 network = pytest.fixture(open_network, name="network", scope="module")
 FOR_EVER = ("--op", "^op$", "--settle", "0.2", "--window", "0.2", "--", "./phases", "600", "0")

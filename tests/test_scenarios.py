@@ -6,8 +6,8 @@ import signal
 import subprocess
 
 import pytest
-from harness import WORKLOADS
-from hosts import IMPATIENT, free_port, needs_root, open_network, read_launch, wait_until
+from harness import WORKLOADS, wait_until
+from hosts import IMPATIENT, free_port, needs_root, open_network, read_launch
 
 network = pytest.fixture(open_network, name="network", scope="module")
 REQUEST_MS = 2

@@ -48,12 +48,6 @@ def start(simmer, *arguments, **options):
     return running
 
 
-def finish(simmer, running):
-    out, err = running.communicate(timeout=120)
-    done = subprocess.CompletedProcess(running.args, running.returncode, out, err)
-    return Launch(done, simmer.cwd / "reports")
-
-
 @pytest.mark.parametrize("flags", [
     (), ("-static",), ("-no-pie", "-fno-pie"), ("-fuse-ld=lld",), FRAME_POINTERS,
     ("-fno-asynchronous-unwind-tables",),  # leaves only .debug_frame
@@ -209,7 +203,7 @@ def test_lost_samples_are_counted_and_shown_as_unsampled(simmer, build):
         time.sleep(0.01)
     running.send_signal(signal.SIGCONT)
     (simmer.cwd / "end").touch()
-    launch = finish(simmer, running)
+    launch = simmer.finish(running)
     assert launch.warned("samples were lost")
     assert launch["profile"]["lost"] > 0.4
     assert launch["profile"]["unsampled"] == pytest.approx(launch["profile"]["lost"], abs=0.15)

@@ -5,7 +5,7 @@ import signal
 import subprocess
 
 import pytest
-from hosts import wait_until
+from harness import is_running, wait_until
 
 VARIANTS = {"old": {"env": {"WHO": "old"}}, "new": {"env": {"WHO": "new"}}}
 
@@ -106,14 +106,6 @@ def test_a_home_that_the_user_names_is_never_emptied(simmer):
     simmer("suite", "suite.json")
     assert words(simmer, "seen") == ["1", "2"]
     assert [result["mode"] for result in stored(simmer)] == ["cold", "warm"]
-
-
-def is_running(pid):
-    try:
-        with open(f"/proc/{pid}/stat") as stat:
-            return stat.read().rsplit(")", 1)[1].split()[0] != "Z"
-    except OSError:
-        return False
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
