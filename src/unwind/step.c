@@ -156,7 +156,8 @@ Step step_by_frame_pointer(Frame *frame, UnwindStride *stride)
     if (record < frame->registers[arch->sp])
         return STEP_FAILED;
     if (!frame->interrupted)
-        *stride = (UnwindStride){stride->sp, record, record + FRAME_WORD, record};
+        *stride =
+            (UnwindStride){stride->sp, record, record + FRAME_WORD, record, stride->sp_is_exact};
     frame_return_to(frame, address);
     frame_set(frame, arch->fp, caller_fp);
     /* Where this is not the stack pointer, it is still a bound for it. */

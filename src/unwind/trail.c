@@ -58,6 +58,7 @@ size_t trail_complete(TrailSearch *search, const Frame *frame, UnwindStack *stac
         search->candidates--;
     size_t count = search->candidates;
     if (count == 0 || frame->interrupted || frames[count - 1].stride.sp != sp ||
+        frames[count - 1].stride.sp_is_exact != frame_knows(frame, frame->arch->sp) ||
         frames[count - 1].address != frame->registers[frame->arch->pc] ||
         stack->count + count > UNWIND_MAX_FRAMES)
         return 0;

@@ -37,6 +37,7 @@ typedef struct {
     uint64_t fp;          /* 0 if the step did not use it */
     uint64_t return_slot; /* where the return address was; 0 if the step depended on more */
     uint64_t fp_slot;     /* where the caller's frame pointer was; 0 if in its register */
+    bool sp_is_exact;     /* and not only a bound, which makes a rule find the frame another way */
 } UnwindStride;
 
 typedef struct {

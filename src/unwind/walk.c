@@ -75,7 +75,8 @@ static UnwindEnding continue_by_chain(const Frame *frame, uint64_t first_record,
 
 static Step step_to_caller(Frame *frame, const UnwindSite *site, UnwindStride *stride)
 {
-    *stride = (UnwindStride){.sp = frame->registers[frame->arch->sp]};
+    *stride = (UnwindStride){.sp = frame->registers[frame->arch->sp],
+                             .sp_is_exact = frame_knows(frame, frame->arch->sp)};
     if (is_outermost(site))
         return STEP_OUTERMOST;
     if (site->rule)
