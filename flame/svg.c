@@ -65,7 +65,7 @@ static Picture plan_picture(const FlameTree *tree, const FlameStyle *wanted)
     const FlameStyle *style = &picture.style;
     bool pruned = style->min_width || style->min_share;
     double pixels = style->width - 2 * PICTURE_MARGIN;
-    double share = CLAMP(style->min_share ?: (style->min_width ?: 0.1) / pixels, 0, 1);
+    double share = CLAMP(style->min_share ?: (style->min_width ?: style->zoom_width ?: 0.1) / pixels, 0, 1);
     picture.layout = flame_lay_out(tree, share, pruned ? 0 : MOST_BOXES_TO_ZOOM);
     const FlameBox *root = &g_array_index(picture.layout.boxes, FlameBox, 0);
     picture.least = share * root->width;

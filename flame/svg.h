@@ -21,9 +21,9 @@ typedef struct {
     double font_size, font_width; /* in pixels; a letter's width over the size */
     double width;                 /* in pixels; by default 1200, or the window's with scripts on */
     double row_height;
-    /* Boxes with fewer pixels, or less of a share, are left out; a negative value keeps all.
-     * By default those under 0.1 pixels appear only on zooming in. */
+    /* Boxes with fewer pixels, or less of a share, are left out; a negative value keeps all. */
     double min_width, min_share;
+    double zoom_width; /* without those, narrower boxes appear only on zooming in; 0.1 by default */
 } FlameStyle;
 
 /* Appends the document. In a differential tree, a box is as wide as its FLAME_AFTER weight, or its

@@ -12,6 +12,8 @@
 #include <string.h>
 
 enum { TOP_FUNCTIONS = 10 };
+/* Narrower boxes cannot be seen, and would be most of the file. Zooming still shows them. */
+static const double NARROWEST_BOX_PX = 0.3;
 /* A part of the CPU that no stack explains is worth a warning above both of these. */
 static const double NOTABLE_SHARE = 0.1, NOTABLE_CPU_S = 0.05;
 
@@ -134,9 +136,13 @@ static void draw(Launch *launch, const char *name, const char *title, const Flam
     flame_write_folded(tree, text);
     save(launch, name, "folded", text);
     g_string_truncate(text, 0);
-    flame_write_svg(
-        tree, &(FlameStyle){.title = heading, .subtitle = subtitle, .scale = scale, .unit = unit},
-        text);
+    flame_write_svg(tree,
+                    &(FlameStyle){.title = heading,
+                                  .subtitle = subtitle,
+                                  .scale = scale,
+                                  .unit = unit,
+                                  .zoom_width = NARROWEST_BOX_PX},
+                    text);
     save(launch, name, "svg", text);
 }
 

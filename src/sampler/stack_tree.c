@@ -14,15 +14,18 @@ void stack_tree_clear(StackTree *tree)
 
 static uint32_t intern_child(StackTree *tree, StackNode child, size_t limit)
 {
+    uint32_t *first = &g_array_index(tree->nodes, StackNode, child.parent).first_child;
+    if (*first != 0 && stack_tree_node(tree, *first)->site == child.site)
+        return *first;
     uint64_t key = id_map_pair(child.parent, child.site);
     if (tree->nodes->len >= limit)
         return id_map_find(&tree->index, key);
-    uint32_t *node = id_map_slot(&tree->index, key);
-    if (*node == 0) {
-        *node = tree->nodes->len;
-        g_array_append_val(tree->nodes, child);
-    }
-    return *node;
+    uint32_t *slot = *first == 0 ? first : id_map_slot(&tree->index, key);
+    if (*slot != 0)
+        return *slot;
+    *slot = tree->nodes->len;
+    g_array_append_val(tree->nodes, child);
+    return tree->nodes->len - 1;
 }
 
 uint32_t stack_tree_intern(StackTree *tree, const uint32_t *sites, size_t count, size_t limit,

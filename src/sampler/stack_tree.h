@@ -7,11 +7,13 @@
 
 typedef struct {
     uint32_t parent, site;
+    uint32_t
+        first_child; /* or 0. Most nodes have one at most, which spares a cache miss in `index` */
 } StackNode;
 
 typedef struct {
     GArray *nodes; /* of StackNode; a parent comes before its children */
-    IdMap index;
+    IdMap index;   /* of the later children */
 } StackTree;
 
 void stack_tree_init(StackTree *tree);

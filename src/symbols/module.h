@@ -43,7 +43,7 @@ void module_set_warn(const ModuleSet *set, Warnings *warnings);
 bool module_is_elf(const Module *module);
 
 /* How to leave the frame at `offset`, or NULL if no table covers it. Lives as long as the set.
- * The first call for an offset takes microseconds, and later ones a hash lookup. */
+ * It takes microseconds, so the caller remembers the answer. */
 const UnwindRule *module_unwind_rule(Module *module, uint64_t offset);
 
 /* The file's bytes from `offset` on, or NULL. For code that no table covers. */

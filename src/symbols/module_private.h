@@ -11,8 +11,7 @@
 #define VDSO_NAME "[vdso]"
 
 typedef struct {
-    GHashTable *by_offset; /* to a rule, or to NULL */
-    GHashTable *made;      /* the rules that come from no frame table, by stack depth */
+    GHashTable *made; /* the rules that come from no frame table, by stack depth */
     FrameTable *eh_frame, *debug_frame;
     bool tried_debug_frame;
 } ModuleRules;

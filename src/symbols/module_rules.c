@@ -11,16 +11,14 @@ enum {
 static void prepare(Module *module)
 {
     ModuleRules *rules = &module->rules;
-    if (rules->by_offset)
+    if (rules->made)
         return;
-    rules->by_offset = g_hash_table_new(NULL, NULL);
     rules->made = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)unwind_rule_free);
     rules->eh_frame = frame_table_from_eh_frame(module->file);
 }
 
 void module_rules_clear(ModuleRules *rules)
 {
-    g_clear_pointer(&rules->by_offset, g_hash_table_unref);
     g_clear_pointer(&rules->made, g_hash_table_unref);
     frame_table_free(rules->eh_frame);
     frame_table_free(rules->debug_frame);
@@ -79,15 +77,8 @@ const UnwindRule *module_unwind_rule(Module *module, uint64_t offset)
     if (!module->file)
         return NULL;
     prepare(module);
-    void *known;
-    if (g_hash_table_lookup_extended(module->rules.by_offset, GSIZE_TO_POINTER(offset), NULL,
-                                     &known))
-        return known;
     uint64_t address;
-    const UnwindRule *rule =
-        module_address(module, offset, &address) ? find_rule(module, address) : NULL;
-    g_hash_table_insert(module->rules.by_offset, GSIZE_TO_POINTER(offset), (void *)rule);
-    return rule;
+    return module_address(module, offset, &address) ? find_rule(module, address) : NULL;
 }
 
 bool module_frame_entry(Module *module, uint64_t address, Fde *fde)
