@@ -13,8 +13,8 @@ enum { LARGEST_RING_BYTES = 32 * MIB, ALL_RINGS_BYTES = 64 * MIB, AMPLE_RING_BYT
 /* The kernel's clock events fire no faster than this, whatever they are asked. */
 enum { CLOCK_MOST_HZ = 100000 };
 
-/* How long a ring should last while simmer waits for a CPU. */
-static const double RING_SECONDS = 0.12;
+/* How long a ring should last: between wake-ups, and then while simmer waits for a CPU. */
+static const double RING_SECONDS = 0.24;
 
 #define MEMLOCK_REMEDY "raise 'ulimit -l' or kernel.perf_event_mlock_kb"
 
@@ -101,10 +101,11 @@ static PerfFeed *open_tasks(const GArray *cpus, pid_t tid, bool from_exec, size_
 }
 
 static bool open_both(Feeds *feeds, struct perf_event_attr *attr, const GArray *cpus, pid_t tid,
-                      size_t ring_bytes)
+                      size_t ring_bytes, size_t best_bytes)
 {
+    /* Each wake-up finds the caches cold, so a ring of full size is left to fill further. */
+    attr->wakeup_watermark = ring_bytes / 8 * (ring_bytes >= best_bytes ? 5 : 3);
     attr->sample_stack_user = MIN(attr->sample_stack_user, ring_bytes / SAMPLES_IN_SMALLEST_RING);
-    attr->wakeup_watermark = ring_bytes / 8 * 3;
     feeds->samples = perf_feed_open(attr, cpus, tid, ring_bytes);
     if (feeds->samples)
         feeds->tasks = open_tasks(cpus, tid, attr->enable_on_exec, ring_bytes / 32);
@@ -140,11 +141,11 @@ bool feeds_open(Feeds *feeds, const SamplerConfig *config, const UnwindArch *arc
     set_call_graph(&attr, config, arch);
     uint32_t asked_stack_bytes = attr.sample_stack_user;
     double samples = RING_SECONDS * (double)set_rate(&attr, config, warnings);
-    size_t best = round_ring(
-        MAX(samples * (asked_stack_bytes + SAMPLE_BYTES_BESIDES_STACK), AMPLE_RING_BYTES),
-        CLAMP(ALL_RINGS_BYTES / cpus->len, AMPLE_RING_BYTES, LARGEST_RING_BYTES));
-    size_t bytes = best;
-    for (; !open_both(feeds, &attr, cpus, tid, bytes); bytes /= 2)
+    size_t best =
+        (size_t)MAX(samples * (asked_stack_bytes + SAMPLE_BYTES_BESIDES_STACK), AMPLE_RING_BYTES);
+    size_t bytes = round_ring(
+        (double)best, CLAMP(ALL_RINGS_BYTES / cpus->len, AMPLE_RING_BYTES, LARGEST_RING_BYTES));
+    for (; !open_both(feeds, &attr, cpus, tid, bytes, best); bytes /= 2)
         if (errno != ENOBUFS || bytes == (size_t)getpagesize())
             return false;
     if (bytes < AMPLE_RING_BYTES)
