@@ -178,6 +178,11 @@ void jit_set_follow(JitSet *set)
     }
 }
 
+bool jit_set_is_watching(const JitSet *set)
+{
+    return set->live->len > 0;
+}
+
 uint64_t jit_set_grew_ns(const JitSet *set)
 {
     return set->grew_ns;

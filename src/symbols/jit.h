@@ -54,6 +54,8 @@ void jit_process_end(JitProcess *process, uint64_t time_ns);
 void jit_set_follow(JitSet *set);
 /* When a file was last seen to grow, or 0. */
 uint64_t jit_set_grew_ns(const JitSet *set);
+/* Whether any live process has generated code. */
+bool jit_set_is_watching(const JitSet *set);
 /* Reads and closes the files of the processes that have not ended. */
 void jit_set_finish(JitSet *set);
 

@@ -30,7 +30,8 @@ JitOwner jit_owner_open(pid_t pid, uint64_t since_ns)
     g_autofree char *tmp = g_strdup_printf("/proc/%d/root/tmp", pid);
     JitOwner owner = {
         .pid = pid,
-        .inner_pid = proc_read_status_field(pid, "NSpid", 10, pid),
+        /* The kernel gives 0 for a process that is being reaped. */
+        .inner_pid = proc_read_status_field(pid, "NSpid", 10, pid) ?: (uint64_t)pid,
         .uid = proc_read_status_field(pid, "Uid", 10, geteuid()),
         .since_ns = since_ns ? since_ns : read_start_ns(pid),
         .tmp = open(tmp, O_PATH | O_DIRECTORY | O_CLOEXEC),

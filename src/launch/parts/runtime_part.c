@@ -8,8 +8,8 @@
 
 #include <math.h>
 
-/* A map's lines carry no time, so it is read at this interval until it has been still a while. */
-enum { FOLLOW_MS = 10, STILL_MS = 300 };
+/* A map's lines carry no time, so it is read often, and less so once it has been still a while. */
+enum { FOLLOW_MS = 10, FOLLOW_STILL_MS = 50, STILL_MS = 300 };
 /* How long before SIGKILL the names are asked for again: enough for a tick to fall in it. */
 static const double LAST_ASK_S = 0.12;
 
@@ -26,7 +26,7 @@ typedef struct {
     GHashTable *attachments; /* pid → Attachment */
     double stopping_t;       /* when SIGTERM was sent; NaN unless there is a last ask to make */
     CompileBill *bill;
-    guint follower; /* the source that reads growing maps, or 0 */
+    guint follower, follow_ms; /* the source that reads growing maps, or 0 */
 } RuntimePart;
 
 static bool is_running_already(const Launch *launch)
@@ -134,10 +134,14 @@ static gboolean follow_maps(void *jit)
 
 static void pace_follower(RuntimePart *self, JitSet *jit)
 {
-    if (clock_now_ns() - jit_set_grew_ns(jit) > STILL_MS * UINT64_C(1000000))
-        g_clear_handle_id(&self->follower, g_source_remove);
-    else if (!self->follower)
-        self->follower = g_timeout_add(FOLLOW_MS, follow_maps, jit);
+    bool still = clock_now_ns() - jit_set_grew_ns(jit) > STILL_MS * UINT64_C(1000000);
+    guint interval_ms = !jit_set_is_watching(jit) ? 0 : still ? FOLLOW_STILL_MS : FOLLOW_MS;
+    if (interval_ms == self->follow_ms)
+        return;
+    self->follow_ms = interval_ms;
+    g_clear_handle_id(&self->follower, g_source_remove);
+    if (interval_ms > 0)
+        self->follower = g_timeout_add(interval_ms, follow_maps, jit);
 }
 
 static void task(LaunchPart *part, Launch *launch, const TaskEvent *event)
