@@ -79,7 +79,7 @@ def slowdown_row(row: str) -> None:
     print(f"{row:10} CPython, timed against a bare run: {spread(timed, '+.2f')} %")
     for name, tool in (("perf dwarf", profilers.perf("dwarf,32768")), ("simmer", simmer)):
         stalls = [100 * (stalled_share(tool) - stalled_share(profilers.bare))
-                  for _ in range(ROUNDS)]
+                  for _ in range(5 * ROUNDS)]
         print(f"{row:10} stalls that {name} adds: {spread(stalls, '+.2f')} %", flush=True)
     if median(stalls) > MOST_SLOWDOWN_PERCENT:
         missed.append(row)

@@ -1,10 +1,10 @@
-/* Prints the share of two seconds for which it was kept from running, by interrupts or otherwise.
+/* Prints the share of a second for which it was kept from running, by interrupts or otherwise.
  * On a noisy machine that shows a profiler's direct cost far more exactly than a timed run can. */
 #include <stdio.h>
 #include <time.h>
 
 /* Longer stalls are other programs' turns on the CPU, not the cost of a sample. */
-static const double SHORTEST_STALL_S = 1e-6, LONGEST_STALL_S = 5e-4, LENGTH_S = 2;
+static const double SHORTEST_STALL_S = 1e-6, LONGEST_STALL_S = 5e-4, LENGTH_S = 1;
 
 static double now(void)
 {
