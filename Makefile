@@ -3,7 +3,7 @@ VERSION := 0.1.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
 
-PACKAGES := glib-2.0 libdw libelf libcjson libprotobuf-c zlib libzstd liblzma
+PACKAGES := glib-2.0 libdw libelf libcjson libprotobuf-c libisal zlib libzstd liblzma
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
             -Wno-format-nonliteral -Wno-missing-field-initializers
 INCLUDES := -I. -Isrc -isystem $(BUILD)/generated \

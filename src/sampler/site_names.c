@@ -47,6 +47,11 @@ static void name_batch(gpointer batch, gpointer context)
     GPtrArray *sites = batch;
     const Naming *naming = context;
     g_ptr_array_sort(sites, compare_offsets); /* so that debug info is read in one pass */
+    for (guint i = 0; naming->fully && i < sites->len; i++) {
+        const Site *site = sites->pdata[i];
+        if (site->module)
+            module_expect(site->module, site->offset);
+    }
     for (guint i = 0; i < sites->len; i++) {
         const Site *site = sites->pdata[i];
         naming->names[site->unwind.id] = name_site(naming, site);

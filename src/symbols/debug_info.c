@@ -1,6 +1,6 @@
 #include "symbols/debug_info.h"
 
-#include "symbols/elf_image.h"
+#include "symbols/debug_copy.h"
 #include "symbols/inflater.h"
 #include "symbols/ranges.h"
 
@@ -9,13 +9,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* All that names need. Line tables and variables' locations stay packed. */
-static const char *const NEEDED[] = {".debug_info",     ".debug_abbrev",      ".debug_str",
-                                     ".debug_line_str", ".debug_str_offsets", ".debug_addr",
-                                     ".debug_ranges",   ".debug_rnglists"};
-
 enum {
-    LONGEST_UNIT_LENGTH = 12,
     /* The pages of a file count as simmer's memory from their first use until it lets them go. */
     MOST_RESIDENT = 8 << 20,
     MAPPED_AT_ONCE = 64 << 10,
@@ -34,48 +28,11 @@ struct DebugInfo {
     size_t resident; /* an estimate */
     bool is_mapped;  /* and never written to, so its pages can be read again */
 
-    /* For a compressed file. Its .debug_info is inflated only up to the last unit needed. */
-    ElfImage image;
-    Inflater *inflater;
-    ImageSection entries;
+    const ElfFile *file, *shared_file;
+    ElfImage copy;    /* of a compressed file */
+    bool is_partial;  /* that lacks some units */
+    DebugInfo *whole; /* opened once an entry refers to one of those */
 };
-
-/* libdw does not check that a string ends. A file that itself ends in NUL, as all do that end in
- * their section headers, cannot be overrun that way. */
-static bool needs_copy(const ElfFile *file)
-{
-    if (file->bytes.data[file->bytes.size - 1] != '\0')
-        return true;
-    for (ElfSection section = {0}; elf_file_next_section(file, &section);)
-        if (section_is_compressed(&section))
-            return true;
-    return false;
-}
-
-static Dwarf *open_copy(DebugInfo *info, const ElfFile *file)
-{
-    g_autoptr(GPtrArray) inflaters = g_ptr_array_new_with_free_func((GDestroyNotify)inflater_free);
-    ImageSection sections[G_N_ELEMENTS(NEEDED)];
-    for (size_t i = 0; i < G_N_ELEMENTS(NEEDED); i++) {
-        ElfSection section = elf_file_section(file, NEEDED[i]);
-        Inflater *inflater = inflater_new(&section);
-        if (!inflater && (section.handle || i == 0))
-            return NULL;
-        if (inflater) {
-            sections[inflaters->len] = (ImageSection){NEEDED[i], .size = inflater_size(inflater)};
-            g_ptr_array_add(inflaters, inflater);
-        }
-    }
-    info->image = elf_image_new(&file->header, sections, inflaters->len);
-    if (!info->image.elf)
-        return NULL;
-    for (size_t i = 1; i < inflaters->len; i++)
-        if (!inflater_fill(inflaters->pdata[i], sections[i].contents, SIZE_MAX))
-            return NULL;
-    info->entries = sections[0];
-    info->inflater = g_ptr_array_steal_index(inflaters, 0);
-    return dwarf_begin_elf(info->image.elf, DWARF_C_READ, NULL);
-}
 
 /* libdw looks for .dwo files beside a program only if it has opened the program itself. */
 static Dwarf *open_beside_parts(const ElfFile *file)
@@ -96,19 +53,6 @@ static Dwarf *open_plain(const ElfFile *file)
 {
     Dwarf *dwarf = elf_file_has_section(file, ".debug_addr") ? open_beside_parts(file) : NULL;
     return dwarf ? dwarf : dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
-}
-
-static bool inflate_up_to(DebugInfo *info, uint64_t end)
-{
-    return !info->inflater || inflater_fill(info->inflater, info->entries.contents, end);
-}
-
-static bool inflate_unit(DebugInfo *info, uint64_t offset)
-{
-    Cursor cursor = {{info->entries.contents, info->entries.size}, offset};
-    size_t offset_width;
-    return inflate_up_to(info, offset + LONGEST_UNIT_LENGTH) &&
-           inflate_up_to(info, cursor_dwarf_unit_end(&cursor, &offset_width));
 }
 
 /* One unit's entry in .debug_aranges. */
@@ -142,21 +86,48 @@ static void read_unit_directory(DebugInfo *info, const ElfFile *file)
     ranges_sort(info->units);
 }
 
-DebugInfo *debug_info_open(const ElfFile *file, const ElfFile *shared)
+/* A unit that the directory does not list may hold what others share. It may also hold code, but
+ * only an address that is not listed either is worth inflating the rest for. */
+static UnitChoice choose_units(const GArray *units, const GArray *addresses)
 {
-    DebugInfo *info = g_new0(DebugInfo, 1);
-    info->units = ranges_new();
-    info->visited = g_hash_table_new(NULL, NULL);
-    info->dwarf = needs_copy(file) ? open_copy(info, file) : open_plain(file);
-    info->is_mapped = !info->inflater && !file->owned;
-    info->shared = shared ? debug_info_open(shared, NULL) : NULL;
+    UnitChoice choice = {g_hash_table_new(NULL, NULL), 0};
+    for (size_t i = 0; i < units->len; i++)
+        g_hash_table_add(choice.skipped, GSIZE_TO_POINTER(g_array_index(units, Range, i).value));
+    for (size_t i = 0; i < addresses->len; i++) {
+        const Range *range = ranges_find(units, g_array_index(addresses, uint64_t, i));
+        choice.last = MAX(choice.last, range ? range->value : UINT64_MAX);
+        if (range)
+            g_hash_table_remove(choice.skipped, GSIZE_TO_POINTER(range->value));
+    }
+    return choice;
+}
+
+static Dwarf *open_copy(DebugInfo *info, const GArray *addresses)
+{
+    UnitChoice choice = addresses ? choose_units(info->units, addresses) : ALL_UNITS;
+    info->is_partial = addresses != NULL;
+    info->copy = debug_copy_make(info->file, choice);
+    g_clear_pointer(&choice.skipped, g_hash_table_unref);
+    return info->copy.elf ? dwarf_begin_elf(info->copy.elf, DWARF_C_READ, NULL) : NULL;
+}
+
+DebugInfo *debug_info_open(const ElfFile *file, const ElfFile *shared, const GArray *addresses)
+{
+    DebugInfo *info = g_new(DebugInfo, 1);
+    *info = (DebugInfo){.units = ranges_new(),
+                        .visited = g_hash_table_new(NULL, NULL),
+                        .file = file,
+                        .shared_file = shared};
+    read_unit_directory(info, file);
+    info->dwarf = debug_copy_is_needed(file) ? open_copy(info, addresses) : open_plain(file);
+    info->is_mapped = !info->copy.elf && !file->owned;
+    info->shared = shared ? debug_info_open(shared, NULL, NULL) : NULL;
     if (!info->dwarf || (shared && !info->shared)) {
         debug_info_free(info);
         return NULL;
     }
     if (shared)
         dwarf_setalt(info->dwarf, info->shared->dwarf);
-    read_unit_directory(info, file);
     return info;
 }
 
@@ -166,8 +137,8 @@ void debug_info_free(DebugInfo *info)
         return;
     dwarf_end(info->dwarf);
     debug_info_free(info->shared);
-    elf_image_clear(&info->image);
-    inflater_free(info->inflater);
+    debug_info_free(info->whole);
+    elf_image_clear(&info->copy);
     g_array_unref(info->units);
     g_hash_table_unref(info->visited);
     g_free(info);
@@ -183,8 +154,7 @@ void debug_info_add_ranges(Dwarf_Die *die, GArray *ranges, uint64_t value)
 static bool unit_at(DebugInfo *info, Dwarf_Off offset, Dwarf_Die *unit, Dwarf_Off *next)
 {
     size_t header_size;
-    return inflate_unit(info, offset) &&
-           dwarf_nextcu(info->dwarf, offset, next, &header_size, NULL, NULL, NULL) == 0 &&
+    return dwarf_nextcu(info->dwarf, offset, next, &header_size, NULL, NULL, NULL) == 0 &&
            dwarf_offdie(info->dwarf, offset + header_size, unit);
 }
 
@@ -260,16 +230,31 @@ bool debug_info_unit(DebugInfo *info, uint64_t address, Dwarf_Die *unit)
     return true;
 }
 
+/* No reference is to a null entry, which is all that stands where a unit was left out. */
+static bool follow(Dwarf_Attribute *reference, Dwarf_Die *target)
+{
+    return reference && dwarf_formref_die(reference, target) && *(const uint8_t *)target->addr != 0;
+}
+
+static bool follow_in_whole(DebugInfo *info, Dwarf_Die *die, unsigned attribute, Dwarf_Die *target)
+{
+    if (!info->whole)
+        info->whole = debug_info_open(info->file, info->shared_file, NULL);
+    info->is_partial = info->whole != NULL; /* so that it is tried only once */
+    Dwarf_Die same;
+    Dwarf_Attribute reference;
+    return info->whole && dwarf_offdie(info->whole->dwarf, dwarf_dieoffset(die), &same) &&
+           follow(dwarf_attr(&same, attribute, &reference), target);
+}
+
 bool debug_info_follow(DebugInfo *info, Dwarf_Die *die, unsigned attribute, Dwarf_Die *target)
 {
     Dwarf_Attribute reference;
     if (!dwarf_attr(die, attribute, &reference))
         return false;
-    if (reference.form == DW_FORM_ref_addr || reference.form == DW_FORM_ref_sig8)
-        inflate_up_to(info, UINT64_MAX);
-    if (reference.form == DW_FORM_GNU_ref_alt && info->shared)
-        inflate_up_to(info->shared, UINT64_MAX);
-    return dwarf_formref_die(&reference, target) != NULL;
+    return follow(&reference, target) ||
+           (info->is_partial && dwarf_cu_getdwarf(die->cu) == info->dwarf &&
+            follow_in_whole(info, die, attribute, target));
 }
 
 const char *debug_info_missing_part(const DebugInfo *info)

@@ -6,16 +6,17 @@
 
 typedef struct DebugInfo DebugInfo;
 
-/* `shared` is the file that dwz split from it, or NULL. Both must outlive the result. NULL if
- * there is no DWARF that can be read. */
-DebugInfo *debug_info_open(const ElfFile *file, const ElfFile *shared);
+/* `shared` is the file that dwz split from it, or NULL. Both must outlive the result. `addresses`
+ * (of uint64_t) are all that will be asked about, or NULL for any. Gives NULL if there is no DWARF
+ * that can be read. */
+DebugInfo *debug_info_open(const ElfFile *file, const ElfFile *shared, const GArray *addresses);
 void debug_info_free(DebugInfo *info);
 
 /* The compilation unit that holds the code at `address`. */
 bool debug_info_unit(DebugInfo *info, uint64_t address, Dwarf_Die *unit);
 
 /* The entry that an attribute of `die` refers to. Use this, and none of libdw's functions that
- * follow references by themselves: the entry may be in a part that is still compressed. */
+ * follow references by themselves: the entry may be in a unit that was left packed. */
 bool debug_info_follow(DebugInfo *info, Dwarf_Die *die, unsigned attribute, Dwarf_Die *target);
 
 /* Adds the addresses of an entry's code to `ranges` (see ranges.h). */

@@ -9,7 +9,7 @@ enum { LONGEST_CHAIN = 16, DEEPEST_NESTING = 64 }; /* against loops in corrupt f
 struct DieNames {
     DebugInfo *info;
     GHashTable *names;    /* by the address of the entry that declares the function */
-    GHashTable *children; /* an entry's address, to a GArray of Dwarf_Die */
+    GHashTable *children; /* an entry's address, to a GPtrArray of its children's, which ascend */
     int nesting;
 };
 
@@ -18,7 +18,7 @@ DieNames *die_names_new(DebugInfo *info)
     DieNames *names = g_new0(DieNames, 1);
     names->info = info;
     names->names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    names->children = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    names->children = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     return names;
 }
 
@@ -64,22 +64,33 @@ static Identity identify(DieNames *names, Dwarf_Die *die)
     return identity;
 }
 
+static const GPtrArray *list_children(DieNames *names, Dwarf_Die *parent)
+{
+    GPtrArray *children = g_hash_table_lookup(names->children, parent->addr);
+    if (!children) {
+        children = g_ptr_array_new();
+        Dwarf_Die child;
+        for (int end = dwarf_child(parent, &child); !end; end = dwarf_siblingof(&child, &child))
+            g_ptr_array_add(children, child.addr);
+        g_hash_table_insert(names->children, parent->addr, children);
+    }
+    return children;
+}
+
 /* The child of `parent` that is `die` or holds it. DWARF has no links upward. */
 static bool child_toward(DieNames *names, Dwarf_Die *parent, const Dwarf_Die *die, Dwarf_Die *child)
 {
-    GArray *children = g_hash_table_lookup(names->children, parent->addr);
-    if (!children) {
-        children = g_array_new(FALSE, FALSE, sizeof(Dwarf_Die));
-        for (int end = dwarf_child(parent, child); !end; end = dwarf_siblingof(child, child))
-            g_array_append_val(children, *child);
-        g_hash_table_insert(names->children, parent->addr, children);
+    const GPtrArray *children = list_children(names, parent);
+    size_t low = 0, high = children->len;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (children->pdata[middle] <= die->addr)
+            low = middle + 1;
+        else
+            high = middle;
     }
-    for (size_t i = children->len; i-- > 0;) {
-        *child = g_array_index(children, Dwarf_Die, i);
-        if (child->addr <= die->addr)
-            return true;
-    }
-    return false;
+    return low > 0 &&
+           dwarf_die_addr_die(dwarf_cu_getdwarf(parent->cu), children->pdata[low - 1], child);
 }
 
 static void append_type(DieNames *names, Dwarf_Die *type, GString *prefix)

@@ -136,6 +136,12 @@ bool elf_file_is_intact(const ElfFile *file)
            memcmp(tail, file->bytes.data + file->bytes.size - size, size) == 0;
 }
 
+void elf_file_release_pages(const ElfFile *file)
+{
+    if (!file->owned)
+        madvise((void *)file->bytes.data, file->bytes.size, MADV_DONTNEED);
+}
+
 size_t elf_file_word_size(const ElfFile *file)
 {
     return file->header.e_ident[EI_CLASS] == ELFCLASS32 ? 4 : 8;

@@ -34,6 +34,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ElfFile, elf_file_free)
 /* False once `bytes` has changed under us. Nothing read from it can be trusted after that. */
 bool elf_file_is_intact(const ElfFile *file);
 
+/* The pages of a mapped file count as simmer's memory from their first use until this is called.
+ * They come back by themselves if they are used again. */
+void elf_file_release_pages(const ElfFile *file);
+
 /* The size of an address. */
 size_t elf_file_word_size(const ElfFile *file);
 /* The address that the linker gave to the code at a file offset. */

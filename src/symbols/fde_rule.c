@@ -1,6 +1,5 @@
 #include "symbols/fde_rule.h"
 
-#include "symbols/cfi_check.h"
 #include "symbols/elf_image.h"
 #include "symbols/expression.h"
 
@@ -151,8 +150,6 @@ static ElfImage isolate(const Fde *fde, const GElf_Ehdr *machine)
 
 UnwindRule *fde_rule(const Fde *fde, const GElf_Ehdr *machine, uint64_t address, uint64_t *end)
 {
-    if (!cfi_is_plausible(fde->first_instructions) || !cfi_is_plausible(fde->instructions))
-        return NULL;
     ElfImage image = isolate(fde, machine);
     Dwarf_CFI *table = image.elf ? dwarf_getcfi_elf(image.elf) : NULL;
     Dwarf_Frame *frame = NULL;

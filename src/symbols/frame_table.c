@@ -1,36 +1,34 @@
 #include "symbols/frame_table.h"
 
+#include "symbols/cfi_check.h"
 #include "symbols/fde_rule.h"
 #include "symbols/inflater.h"
 
 #include <link.h>
 
 /* A stretch of code with one rule. Most of a function is a single row. */
-typedef struct {
-    uint64_t end;   /* first, as the key */
-    uint64_t start; /* the lowest address asked for so far */
+typedef struct Row {
+    uint64_t start, end; /* it starts at the lowest address that was asked for so far */
     UnwindRule *rule;
+    struct Row *next; /* of the same function */
 } Row;
 
 struct FrameTable {
     GElf_Ehdr machine;
     FrameSection section;
     FdeDirectory directory;
-    GArray *index; /* made on first use, if there is no directory */
-    GTree *rows;
+    GArray *index;    /* made on first use, if there is no directory */
+    GHashTable *rows; /* by the bytes of an FDE, the first of those that are known */
     uint8_t *inflated;
 };
 
-static int compare_ends(const void *left, const void *right, void *context G_GNUC_UNUSED)
+static void rows_free(void *first)
 {
-    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
-}
-
-static void row_free(void *row)
-{
-    unwind_rule_free(((Row *)row)->rule);
-    g_free(row);
+    for (Row *row = first, *next; row; row = next) {
+        next = row->next;
+        unwind_rule_free(row->rule);
+        g_free(row);
+    }
 }
 
 static FrameTable *frame_table_new(const GElf_Ehdr *machine, FrameSection section)
@@ -39,7 +37,7 @@ static FrameTable *frame_table_new(const GElf_Ehdr *machine, FrameSection sectio
         return NULL;
     FrameTable *table = g_new(FrameTable, 1);
     *table = (FrameTable){.machine = *machine, .section = section};
-    table->rows = g_tree_new_full(compare_ends, NULL, NULL, row_free);
+    table->rows = g_hash_table_new_full(NULL, NULL, NULL, rows_free);
     return table;
 }
 
@@ -87,7 +85,7 @@ void frame_table_free(FrameTable *table)
     if (!table)
         return;
     g_clear_pointer(&table->index, g_array_unref);
-    g_tree_unref(table->rows);
+    g_hash_table_unref(table->rows);
     g_free(table->inflated);
     g_free(table);
 }
@@ -103,27 +101,38 @@ bool frame_table_function(FrameTable *table, uint64_t address, Fde *fde)
     return fde_find_in_index(&table->section, table->index, address, fde);
 }
 
+/* Takes over the rule. A row that ends there already is only found to start earlier. */
+static const UnwindRule *add_row(FrameTable *table, const Fde *fde, Row *first, Row new)
+{
+    for (Row *row = first; row; row = row->next) {
+        if (row->end == new.end) {
+            unwind_rule_free(new.rule);
+            row->start = new.start;
+            return row->rule;
+        }
+    }
+    new.next = first ? first->next : NULL;
+    Row *added = g_memdup2(&new, sizeof new);
+    if (first)
+        first->next = added;
+    else
+        g_hash_table_insert(table->rows, (void *)fde->body.data, added);
+    return added->rule;
+}
+
 const UnwindRule *frame_table_rule(FrameTable *table, uint64_t address)
 {
-    GTreeNode *next = table ? g_tree_upper_bound(table->rows, &address) : NULL;
-    Row *row = next ? g_tree_node_value(next) : NULL;
-    if (row && row->start <= address)
-        return row->rule;
-
     Fde fde;
-    uint64_t end;
-    UnwindRule *rule = frame_table_function(table, address, &fde)
-                           ? fde_rule(&fde, &table->machine, address, &end)
-                           : NULL;
-    if (!rule)
+    if (!frame_table_function(table, address, &fde))
         return NULL;
-    row = g_tree_lookup(table->rows, &end);
-    if (row) {
-        unwind_rule_free(rule);
-        row->start = address;
-    } else {
-        row = g_memdup2(&(Row){end, address, rule}, sizeof *row);
-        g_tree_insert(table->rows, row, row);
-    }
-    return row->rule;
+    Row *first = g_hash_table_lookup(table->rows, fde.body.data);
+    for (const Row *row = first; row; row = row->next)
+        if (row->start <= address && address < row->end)
+            return row->rule;
+    /* An entry that has given a row has passed this before. */
+    if (!first && !(cfi_is_plausible(fde.first_instructions) && cfi_is_plausible(fde.instructions)))
+        return NULL;
+    Row row = {.start = address};
+    row.rule = fde_rule(&fde, &table->machine, address, &row.end);
+    return row.rule ? add_row(table, &fde, first, row) : NULL;
 }

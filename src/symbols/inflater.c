@@ -1,7 +1,6 @@
 #include "symbols/inflater.h"
 
-#define ZLIB_CONST
-#include <zlib.h>
+#include <isa-l/igzip_lib.h>
 #include <zstd.h>
 
 /* The values of ch_type. Older <elf.h> lack the one for zstd. */
@@ -10,14 +9,16 @@ typedef enum { PACKED_NOT, PACKED_ZLIB, PACKED_ZSTD } Packing;
 enum {
     ZDEBUG_HEADER_SIZE = 12, /* "ZLIB", then the size in 8 big-endian bytes */
     HIGHEST_RATIO = 1032,    /* all that zlib can do, and far more than debug info gives zstd */
+    SCRATCH_SIZE = 256 << 10,
 };
 
 struct Inflater {
     Packing packing;
     Bytes input; /* what is left of it */
-    size_t size, filled;
-    z_stream zlib;
+    size_t size;
+    struct inflate_state *zlib; /* ISA-L's, which is twice as fast as zlib's own */
     ZSTD_DStream *zstd;
+    uint8_t *scratch; /* takes what is passed over */
 };
 
 bool section_is_compressed(const ElfSection *section)
@@ -52,9 +53,10 @@ static bool start(Inflater *inflater)
     case PACKED_NOT:
         return inflater->size <= inflater->input.size;
     case PACKED_ZLIB:
-        /* A section is seldom read to its end, where its checksum is. */
-        return inflateInit(&inflater->zlib) == Z_OK &&
-               inflateValidate(&inflater->zlib, false) == Z_OK;
+        inflater->zlib = g_new(struct inflate_state, 1);
+        isal_inflate_init(inflater->zlib);
+        inflater->zlib->crc_flag = ISAL_ZLIB;
+        return true;
     case PACKED_ZSTD:
         inflater->zstd = ZSTD_createDStream();
         return inflater->zstd != NULL;
@@ -74,7 +76,8 @@ void inflater_free(Inflater *inflater)
 {
     if (!inflater)
         return;
-    inflateEnd(&inflater->zlib);
+    g_free(inflater->scratch);
+    g_free(inflater->zlib);
     ZSTD_freeDStream(inflater->zstd);
     g_free(inflater);
 }
@@ -90,12 +93,12 @@ typedef struct {
 
 static Progress step_zlib(Inflater *inflater, uint8_t *output, size_t room)
 {
-    z_stream *zlib = &inflater->zlib;
-    zlib->next_in = inflater->input.data;
+    struct inflate_state *zlib = inflater->zlib;
+    zlib->next_in = (uint8_t *)inflater->input.data;
     zlib->avail_in = MIN(inflater->input.size, UINT_MAX);
     zlib->next_out = output;
     zlib->avail_out = MIN(room, UINT_MAX);
-    if (inflate(zlib, Z_NO_FLUSH) < Z_OK)
+    if (isal_inflate(zlib) != ISAL_DECOMP_OK)
         return (Progress){0};
     return (Progress){zlib->next_in - inflater->input.data, zlib->next_out - output};
 }
@@ -115,21 +118,23 @@ static Progress step(Inflater *inflater, uint8_t *output, size_t room)
         return step_zlib(inflater, output, room);
     if (inflater->packing == PACKED_ZSTD)
         return step_zstd(inflater, output, room);
-    if (!inflater->input.data)
+    if (inflater->input.size < room)
         return (Progress){0};
     memcpy(output, inflater->input.data, room);
     return (Progress){room, room};
 }
 
-bool inflater_fill(Inflater *inflater, uint8_t *contents, size_t wanted)
+bool inflater_read(Inflater *inflater, uint8_t *to, size_t size)
 {
-    wanted = MIN(wanted, inflater->size);
-    while (inflater->filled < wanted) {
-        Progress progress = step(inflater, contents + inflater->filled, wanted - inflater->filled);
+    if (!to && !inflater->scratch)
+        inflater->scratch = g_malloc(SCRATCH_SIZE);
+    for (size_t done = 0; done < size;) {
+        Progress progress = to ? step(inflater, to + done, size - done)
+                               : step(inflater, inflater->scratch, MIN(size - done, SCRATCH_SIZE));
         if (!progress.consumed && !progress.produced)
             return false;
         inflater->input = bytes_from(inflater->input, progress.consumed);
-        inflater->filled += progress.produced;
+        done += progress.produced;
     }
     return true;
 }
@@ -139,7 +144,7 @@ uint8_t *section_contents(const ElfSection *section, Bytes *contents)
     *contents = section_is_compressed(section) ? (Bytes){0} : section->bytes;
     g_autoptr(Inflater) inflater = section_is_compressed(section) ? inflater_new(section) : NULL;
     uint8_t *inflated = inflater ? g_try_malloc(inflater->size) : NULL;
-    if (inflated && inflater_fill(inflater, inflated, SIZE_MAX))
+    if (inflated && inflater_read(inflater, inflated, inflater->size))
         *contents = (Bytes){inflated, inflater->size};
     return inflated;
 }

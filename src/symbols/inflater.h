@@ -16,6 +16,6 @@ void inflater_free(Inflater *inflater);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inflater, inflater_free)
 
 size_t inflater_size(const Inflater *inflater);
-/* Makes at least the first `wanted` bytes of `contents` valid, or all if there are fewer.
- * `contents` has room for all, and is the same on each call. False if the section is corrupt. */
-bool inflater_fill(Inflater *inflater, uint8_t *contents, size_t wanted);
+/* Puts the next `size` bytes in `to`, or with NULL passes over them. False if the section is
+ * corrupt, or has fewer left. */
+bool inflater_read(Inflater *inflater, uint8_t *to, size_t size);

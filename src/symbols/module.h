@@ -67,6 +67,9 @@ typedef struct {
 
 /* Names the code by symbol tables on this machine alone, which is cheap. */
 void module_name_function(Module *module, uint64_t offset, CodeName *name);
+/* Announces a call of module_name_inlined(). If one is announced, all must be, before the first is
+ * made: only their part of compressed debug info is then unpacked. */
+void module_expect(Module *module, uint64_t offset);
 /* Adds the inlined functions. May read debug info, and wait for debuginfod if that is set up.
  * Fastest in the order of the offsets. */
 void module_name_inlined(Module *module, uint64_t offset, CodeName *name);

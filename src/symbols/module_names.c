@@ -9,6 +9,7 @@ void module_names_clear(ModuleNames *names)
 {
     g_clear_pointer(&names->text, g_string_chunk_free);
     g_clear_pointer(&names->by_symbol, g_hash_table_unref);
+    g_clear_pointer(&names->expected, g_array_unref);
     symbol_table_free(names->full);
     symbol_table_free(names->exported);
     inlines_free(names->inlines);
@@ -116,7 +117,8 @@ static Inlines *open_inlines(Module *module)
         return NULL;
     if (!module->shared_debug_file && elf_file_has_section(file, ".gnu_debugaltlink"))
         module->trouble.lacks_shared_part = true;
-    else if ((names->debug_info = debug_info_open(file, module->shared_debug_file)))
+    else if ((names->debug_info =
+                  debug_info_open(file, module->shared_debug_file, names->expected)))
         names->inlines = inlines_new(names->debug_info);
     else
         module->trouble.has_unreadable_debug_info = true;
@@ -175,6 +177,17 @@ static void name_offset(Module *module, uint64_t offset, bool with_inlined, Code
 void module_name_function(Module *module, uint64_t offset, CodeName *name)
 {
     name_offset(module, offset, false, name);
+}
+
+void module_expect(Module *module, uint64_t offset)
+{
+    if (!module->names.expected)
+        module->names.expected = g_array_new(false, false, sizeof(uint64_t));
+    uint64_t address;
+    /* A stub is named without debug info, and no unit lists it. */
+    if (module_address(module, offset, &address) &&
+        !plt_target(module_plt(module), address, &(PltTarget){0}))
+        g_array_append_val(module->names.expected, address);
 }
 
 void module_name_inlined(Module *module, uint64_t offset, CodeName *name)

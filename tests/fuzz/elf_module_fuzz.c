@@ -8,6 +8,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!file)
         return 0;
     Module *module = module_new(file->path, file, (DebugPlaces){.root = "/nonexistent"});
+    for (uint64_t offset = 0; size % 2 == 0 && offset < MIN(size, 2048); offset += 13)
+        module_expect(module, offset);
     for (uint64_t offset = 0; offset < MIN(size, 2048); offset += 13) {
         CodeName name;
         module_unwind_rule(module, offset);

@@ -90,6 +90,51 @@ static bool warns_of(const char *text)
     return warnings->len == 1 && strstr(warnings->pdata[0], text);
 }
 
+/* Three units, each with a function that inlines a helper. */
+static void build_units(const char *file, const char *compiler)
+{
+    assert_true(
+        g_file_set_contents("unit.c",
+                            "int OTHER(int); int HELPER(int x) { return x * x + 7; }\n"
+                            "__attribute__((noinline)) int NAME(int x) { return OTHER(x); }\n",
+                            -1, NULL));
+    for (int i = 0; i < 3; i++)
+        shell("%s -O2 -g -fno-semantic-interposition -fPIC -DNAME=name%d -DHELPER=helper%d "
+              "-DOTHER=helper%d -c unit.c -o %d.o",
+              compiler, i, i, strstr(compiler, "-flto") ? (i + 1) % 3 : i, i);
+    shell("%s -O2 -g -gz -shared 0.o 1.o 2.o -o %s", compiler, file);
+}
+
+static void assert_inlines(const char *file, const char *function, const char *inlined)
+{
+    Module *module = module_of(file);
+    uint64_t offset = offset_of(file, function);
+    module_expect(module, offset);
+    CodeName name;
+    module_name_inlined(module, offset, &name);
+    assert_string_equal(name.function, function);
+    assert_int_equal(name.inlined_count, 1);
+    assert_string_equal(name.inlined[0], inlined);
+}
+
+TEST(any_one_unit_of_compressed_debug_info_can_be_read_alone)
+{
+    build_units("0.so", "gcc");
+    shell("cp 0.so 1.so && cp 0.so 2.so");
+    assert_inlines("0.so", "name0", "helper0");
+    assert_inlines("1.so", "name1", "helper1");
+    assert_inlines("2.so", "name2", "helper2");
+}
+
+TEST(a_function_is_named_though_it_was_inlined_from_a_unit_that_was_left_packed)
+{
+    build_units("0.so",
+                "clang -Qunused-arguments -flto -fuse-ld=lld -Wl,-mllvm,-generate-arange-section");
+    shell("cp 0.so 2.so");
+    assert_inlines("0.so", "name0", "helper1");
+    assert_inlines("2.so", "name2", "helper0");
+}
+
 TEST(a_hidden_function_is_named_by_its_start_and_not_by_a_neighbour)
 {
     build("full.so", "first", 1, "-shared");
@@ -265,6 +310,8 @@ TEST(a_survey_says_where_things_are)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        IN_FOLDER(any_one_unit_of_compressed_debug_info_can_be_read_alone),
+        IN_FOLDER(a_function_is_named_though_it_was_inlined_from_a_unit_that_was_left_packed),
         IN_FOLDER(a_hidden_function_is_named_by_its_start_and_not_by_a_neighbour),
         IN_FOLDER(stubs_are_named_and_unwound_for_every_linker),
         IN_FOLDER(a_static_program_has_rules_and_the_best_aliases),
