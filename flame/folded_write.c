@@ -1,6 +1,7 @@
 #include "flame/folded.h"
 
 #include "flame/number.h"
+#include "flame/put.h"
 #include "flame/walk.h"
 
 static bool has_weight(const FlameNode *node)
@@ -21,7 +22,7 @@ static bool *find_innermost_names(const FlameTree *tree)
 static void append_innermost_name(GString *stack, const FlameName *name)
 {
     size_t start = stack->len;
-    g_string_append_len(stack, name->text, name->length);
+    put_bytes(stack, name->text, name->length);
     double number;
     ptrdiff_t at = name->text[name->length - 1] == ' '
                        ? name->length - 1
@@ -46,11 +47,11 @@ void flame_write_folded(const FlameTree *tree, GString *out)
         if (innermost[node->name])
             append_innermost_name(stack, name);
         else
-            g_string_append_len(stack, name->text, name->length);
+            put_bytes(stack, name->text, name->length);
         ends[step.depth] = stack->len;
         if (!has_weight(node))
             continue;
-        g_string_append_len(out, stack->str, stack->len);
+        put_bytes(out, stack->str, stack->len);
         if (tree->differential)
             flame_append_weight(g_string_append_c(out, ' '), node->self[FLAME_BEFORE]);
         flame_append_weight(g_string_append_c(out, ' '), node->self[FLAME_AFTER]);

@@ -18,6 +18,7 @@ Recorder *recorder_new(const SamplerConfig *config, const UnwindArch *arch)
 
 void recorder_free(Recorder *recorder)
 {
+    g_clear_pointer(&recorder->perf_data, perf_data_discard);
     g_array_unref(recorder->sites);
     sample_log_clear(&recorder->log);
     stack_tree_clear(&recorder->stacks);

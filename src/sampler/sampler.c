@@ -55,8 +55,7 @@ void sampler_free(Sampler *sampler)
     profile_free(sampler->peek_profile);
     g_clear_pointer(&sampler->attached_pids, g_array_unref);
     g_clear_pointer(&sampler->attached_tids, g_hash_table_unref);
-    g_clear_pointer(&sampler->recorder->perf_data, perf_data_discard);
-    recorder_free(sampler->recorder);
+    g_clear_pointer(&sampler->recorder, recorder_free);
     g_free(sampler);
 }
 
@@ -288,5 +287,6 @@ Profile *sampler_name(Sampler *sampler, SamplerTotals *totals)
     module_set_warn(recorder->code.modules, sampler->warnings);
     *totals =
         (SamplerTotals){sampler->sees_kernel, recorder->samples, sampler->shortfalls.lost_samples};
+    g_clear_pointer(&sampler->recorder, recorder_free); /* the graphs can use its memory */
     return profile;
 }

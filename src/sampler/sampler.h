@@ -56,6 +56,6 @@ const Profile *sampler_peek(Sampler *sampler);
 void sampler_stop(Sampler *sampler);
 
 /* Names each distinct address once. A stack starts with its thread's name at the time, then
- * "[truncated]" if the walk ended early. Call it once, after sampler_stop(). The caller frees the
- * profile. */
+ * "[truncated]" if the walk ended early. Call it once, after sampler_stop(), and peek no more. The
+ * caller frees the profile. */
 Profile *sampler_name(Sampler *sampler, SamplerTotals *totals);
