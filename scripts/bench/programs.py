@@ -11,13 +11,15 @@ ROOT = WORK.parents[2]
 BUILT = ROOT / "build" / "bench"
 
 
-def build(source: Path, *flags: str) -> Path:
+def is_stale(made: Path, *sources: Path) -> bool:
+    BUILT.mkdir(parents=True, exist_ok=True)
+    return not made.exists() or any(made.stat().st_mtime < s.stat().st_mtime for s in sources)
+
+
+def build(source: Path) -> Path:
     program = BUILT / source.stem
-    if not program.exists() or program.stat().st_mtime < source.stat().st_mtime:
-        BUILT.mkdir(parents=True, exist_ok=True)
-        compiler = "g++" if source.suffix == ".cc" else "gcc"
-        subprocess.run([compiler, "-O2", "-g", "-pthread", *flags, source, "-o", program],
-                       check=True)
+    if is_stale(program, source):
+        subprocess.run(["gcc", "-O2", "-g", "-pthread", source, "-o", program], check=True)
     return program
 
 
@@ -34,7 +36,17 @@ def cpp_build(seconds: float) -> Command:
 
 
 def large_binary(seconds: float) -> Command:
-    return [build(WORK / "templates.cc", "-std=c++17", "-DKINDS=60"), str(seconds)]
+    """With all its symbols made local, one object file can be linked many times over."""
+    source, main = WORK / "templates.cc", WORK / "many_templates.c"
+    part, program = BUILT / "templates.o", BUILT / "templates"
+    steps: list[Command] = [
+        ["g++", "-O2", "-g", "-std=c++17", "-fno-gnu-unique", "-r", "-nostdlib",
+         "-Wl,--force-group-allocation", source, "-o", part],
+        ["objcopy", "--keep-global-symbol=none", part],
+        ["gcc", "-O2", "-g", main, *[part] * 10, "-lstdc++", "-lm", "-o", program]]
+    for step in steps if is_stale(program, source, main) else []:
+        subprocess.run(step, check=True)
+    return [program, str(seconds)]
 
 
 def node(seconds: float) -> Command:

@@ -1,8 +1,6 @@
-// A C++ program with many distinct functions and much inlining, so that its debug info is large.
-// It runs for as many seconds as its argument says. KINDS sets how many types it is built for.
+// C++ with many distinct functions and much inlining, so that its debug info is large. Several
+// copies of its object file are linked into one program: see many_templates.c.
 #include <algorithm>
-#include <cstdlib>
-#include <ctime>
 #include <map>
 #include <regex>
 #include <string>
@@ -37,10 +35,9 @@ template <int... Kinds> static size_t churn_all(std::integer_sequence<int, Kinds
     return (churn<Kinds>() + ...);
 }
 
-int main(int, char **argv)
+static size_t work()
 {
-    size_t total = 0;
-    while (std::clock() < std::atof(argv[1]) * CLOCKS_PER_SEC)
-        total += churn_all(std::make_integer_sequence<int, KINDS>());
-    return total == 0;
+    return churn_all(std::make_integer_sequence<int, 60>());
 }
+
+__attribute__((section("works"), used)) static size_t (*enlisted)() = work;
