@@ -88,6 +88,16 @@ def test_a_directory_of_schema_1_still_opens_whole(simmer, scratch):
     assert "CPU by thread" in page.text and "op × " in page.text
 
 
+def test_a_lost_graph_is_drawn_again_with_its_title_and_unit(simmer, scratch):
+    launch = simmer.run("--op", "op", "--unit", "turn", "--", "sh", "-c",
+                        "for n in 1 2 3; do seq 3000000 >/dev/null; echo op; done")
+    graph = scratch / "reports" / launch["dir"] / "whole.svg"
+    drawn = graph.read_text()
+    graph.unlink()
+    simmer("report", "reports")
+    assert "ms/turn" in drawn and graph.read_text() == drawn
+
+
 def test_checksums_that_disagree(index_of, scratch):
     page = index_of(rounds("same", "x", [1, 1], check="aa") + rounds("odd", "x", [1], check="aa")
                     + rounds("odd", "y", [1], check="bb"))

@@ -1,21 +1,13 @@
 #include "launch/graphs.h"
 
 #include "flame/folded.h"
-#include "flame/functions.h"
-#include "flame/svg.h"
 #include "launch/attribution.h"
 #include "launch/inner.h"
+#include "launch/profile_report.h"
 #include "launch/tier_notes.h"
 #include "score/ticks.h"
 
 #include <math.h>
-#include <string.h>
-
-enum { TOP_FUNCTIONS = 10 };
-/* Narrower boxes cannot be seen, and would be most of the file. Zooming still shows them. */
-static const double NARROWEST_BOX_PX = 0.3;
-/* A part of the CPU that no stack explains is worth a warning above both of these. */
-static const double NOTABLE_SHARE = 0.1, NOTABLE_CPU_S = 0.05;
 
 double graph_folded_scale(const Launch *launch)
 {
@@ -107,145 +99,32 @@ static FlameTree *build_tree(const Launch *launch, const double *weights)
     return tree;
 }
 
-static void save(Launch *launch, const char *name, const char *extension, const GString *contents)
+static void save(Launch *launch, GraphKind kind, const char *extension, const GString *contents)
 {
-    g_autofree char *path = g_strdup_printf("%s/%s.%s", launch->folder, name, extension);
+    g_autofree char *path =
+        g_strdup_printf("%s/%s.%s", launch->folder, graph_file_stem(kind), extension);
     g_autoptr(GError) error = NULL;
     if (!g_file_set_contents(path, contents->str, (gssize)contents->len, &error))
         launch_fail(launch, "%s", error->message);
 }
 
-static void draw(Launch *launch, const char *name, const char *title, const FlameTree *tree,
-                 double ops)
+static void write_files(Launch *launch, GraphKind kind, const FlameTree *tree, double ops)
 {
-    double total = flame_total(tree, FLAME_AFTER);
-    if (total <= 0)
+    if (flame_total(tree, FLAME_AFTER) <= 0)
         return;
-    bool time = launch_samples_time(launch);
-    const char *quantity = time ? "ms" : launch->inner->event.name;
-    g_autofree char *unit =
-        ops > 0 ? g_strdup_printf("%s/%s", quantity, launch->plan.unit) : g_strdup(quantity);
-    g_autofree char *heading = g_strdup_printf("%s: %s", launch->plan.label, title);
-    double scale = (time ? 1e-3 : 1) / (ops > 0 ? ops : 1);
-    g_autofree char *amount = time ? g_strdup_printf("%.3f s of CPU", total * 1e-6)
-                                   : g_strdup_printf("%.0f %s", total, quantity);
-    g_autofree char *subtitle =
-        ops > 0 ? g_strdup_printf("%s, %.4g %s", amount, total * scale, unit) : g_strdup(amount);
-
     g_autoptr(GString) text = g_string_new(NULL);
     flame_write_folded(tree, text);
-    save(launch, name, "folded", text);
-    g_string_truncate(text, 0);
-    flame_write_svg(tree,
-                    &(FlameStyle){.title = heading,
-                                  .subtitle = subtitle,
-                                  .scale = scale,
-                                  .unit = unit,
-                                  .zoom_width = NARROWEST_BOX_PX},
-                    text);
-    save(launch, name, "svg", text);
+    save(launch, kind, "folded", text);
+    const char *event = launch_samples_time(launch) ? NULL : launch->inner->event.name;
+    graph_draw(tree, &(GraphSubject){kind, launch->plan.label, event, ops, launch->plan.unit},
+               g_string_truncate(text, 0));
+    save(launch, kind, "svg", text);
 }
 
-void graph_write(Launch *launch, const char *name, const char *title, const double *weights,
-                 double ops)
+void graph_write(Launch *launch, GraphKind kind, const double *weights, double ops)
 {
     g_autoptr(FlameTree) tree = build_tree(launch, weights);
-    draw(launch, name, title, tree, ops);
-}
-
-static cJSON *describe_functions(const Launch *launch, const FlameTree *tree, double ops)
-{
-    cJSON *list = cJSON_CreateArray();
-    g_autoptr(GArray) functions = flame_functions(tree);
-    double total = flame_total(tree, FLAME_AFTER);
-    for (guint i = 0; i < MIN(functions->len, TOP_FUNCTIONS); i++) {
-        const FlameFunction *function = &g_array_index(functions, FlameFunction, i);
-        double self = function->self[FLAME_AFTER];
-        if (self <= 0)
-            break;
-        cJSON *entry = cJSON_CreateObject();
-        json_set_text(entry, "name", function->name->label);
-        json_set_number(entry, "share", self / total, 4);
-        json_set_figure(entry, "ms",
-                        launch_samples_time(launch) && ops > 0 ? self * 1e-3 / ops : NAN);
-        cJSON_AddItemToArray(list, entry);
-    }
-    return list;
-}
-
-typedef struct {
-    double all, truncated, unnamed, unsampled, kernel;
-} Gaps;
-
-static bool is_marker(const ProfileFrame *frame, const char *name)
-{
-    return frame->kind == FRAME_MARKER && strcmp(frame->name, name) == 0;
-}
-
-static Gaps sum_gaps(const Profile *profile, const double *weights)
-{
-    Gaps gaps = {0};
-    g_autofree bool *truncated = g_new0(bool, profile->stacks->len);
-    for (uint32_t stack = 1; stack < profile->stacks->len; stack++) {
-        const ProfileFrame *leaf = profile_leaf(profile, stack);
-        truncated[stack] =
-            truncated[profile_stack(profile, stack)->parent] || is_marker(leaf, MARKER_TRUNCATED);
-        gaps.all += weights[stack];
-        gaps.truncated += truncated[stack] ? weights[stack] : 0;
-        gaps.unnamed += leaf->unnamed ? weights[stack] : 0;
-        gaps.unsampled += is_marker(leaf, MARKER_UNSAMPLED) ? weights[stack] : 0;
-        gaps.kernel += is_marker(leaf, MARKER_KERNEL) ? weights[stack] : 0;
-    }
-    return gaps;
-}
-
-static bool is_notable(double weight_ns, const Gaps *gaps)
-{
-    return weight_ns > NOTABLE_SHARE * gaps->all && weight_ns > NOTABLE_CPU_S * 1e9;
-}
-
-static void warn_of_gaps(Launch *launch, const Gaps *gaps)
-{
-    if (is_notable(gaps->unsampled, gaps) && !launch->inner->meter->threads->escaped)
-        warnings_add(launch->warnings,
-                     "%.0f%% of the CPU is [unsampled]: no sample saw it, mostly "
-                     "because threads or processes ended within a sampling period; raise -F to see "
-                     "more of it.",
-                     100 * gaps->unsampled / gaps->all);
-    if (is_notable(gaps->kernel, gaps))
-        warnings_add(launch->warnings,
-                     "%.0f%% of the CPU is [kernel] time without stacks, as the "
-                     "kernel was not sampled; an ordinary user needs 'sudo sysctl "
-                     "kernel.perf_event_paranoid=1' for that.",
-                     100 * gaps->kernel / gaps->all);
-    if (gaps->all == 0 && launch_samples_time(launch))
-        warnings_add(launch->warnings, "There are no flamegraphs, as the tree used no CPU; give it "
-                                       "work to do while it is measured.");
-    else if (gaps->all == 0)
-        warnings_add(launch->warnings,
-                     "There are no flamegraphs, as no sample of %s was taken; "
-                     "lower -c or raise -F.",
-                     launch->inner->event.name);
-}
-
-static cJSON *describe_profile(Launch *launch, const double *weights)
-{
-    Gaps gaps = sum_gaps(launch->profile, weights);
-    warn_of_gaps(launch, &gaps);
-    const SamplerTotals *sampled = &launch->inner->sampled;
-    cJSON *profile = cJSON_CreateObject();
-    json_set_text(profile, "event", launch->inner->event.name);
-    json_set_bool(profile, "clock", launch_samples_time(launch));
-    json_set_number(profile, "samples", (double)sampled->samples, 0);
-    json_set_number(profile, "lost",
-                    (double)sampled->lost / (double)MAX(sampled->samples + sampled->lost, 1), 5);
-    json_set_number(profile, "truncated", gaps.truncated / gaps.all, 5);
-    json_set_number(profile, "unnamed", gaps.unnamed / gaps.all, 5);
-    json_set_number(profile, "unsampled",
-                    launch_samples_time(launch) ? gaps.unsampled / gaps.all : NAN, 5);
-    json_set_number(profile, "kernel", launch_samples_time(launch) ? gaps.kernel / gaps.all : NAN,
-                    5);
-    return profile;
+    write_files(launch, kind, tree, ops);
 }
 
 static void draw_warmup(Launch *launch, double settled_t)
@@ -262,16 +141,16 @@ static void draw_warmup(Launch *launch, double settled_t)
         }
     }
     g_autofree double *weights = weigh_stacks(launch, &(Span){-1, settled_t}, 1, NAN);
-    graph_write(launch, "warmup", "warm-up", weights, covered_s > 0.999 * settled_t ? ops : 0);
+    graph_write(launch, GRAPH_WARMUP, weights, covered_s > 0.999 * settled_t ? ops : 0);
 }
 
 void graphs_write_all(Launch *launch, cJSON *result)
 {
     g_autoptr(GArray) settled = launch_settled_spans(launch);
     g_autofree double *whole = weigh_stacks(launch, &(Span){-1, launch_now(launch)}, 1, NAN);
-    json_set(result, "profile", describe_profile(launch, whole));
+    json_set(result, "profile", profile_report_quality(launch, whole));
     g_autoptr(FlameTree) tree = build_tree(launch, whole);
-    draw(launch, "whole", "the whole launch", tree, launch->ops);
+    write_files(launch, GRAPH_WHOLE, tree, launch->ops);
 
     double ops = 0;
     if (settled->len > 0) {
@@ -280,8 +159,8 @@ void graphs_write_all(Launch *launch, cJSON *result)
         flame_tree_free(tree);
         tree = build_tree(launch, weights);
         ops = launch->score.settled_ops;
-        draw(launch, "settled", "settled", tree, ops);
+        write_files(launch, GRAPH_SETTLED, tree, ops);
         draw_warmup(launch, g_array_index(settled, Span, 0).t0);
     }
-    json_set(result, "functions", describe_functions(launch, tree, ops));
+    json_set(result, "functions", profile_report_functions(launch, tree, ops));
 }

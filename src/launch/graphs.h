@@ -1,13 +1,12 @@
 /* A launch's flamegraphs. */
 #pragma once
-#include "flame/tree.h"
 #include "launch/launch.h"
+#include "report/graph.h"
 
-/* Writes NAME.folded and NAME.svg in the launch's folder, unless the graph would be empty.
+/* Writes a graph's folded stacks and SVG in the launch's folder, unless the graph would be empty.
  * `weights` has one entry for each stack of the profile, in the unit of its samples. With `ops`
  * above 0, tooltips also give the cost per op. A file that cannot be written fails the launch. */
-void graph_write(Launch *launch, const char *name, const char *title, const double *weights,
-                 double ops);
+void graph_write(Launch *launch, GraphKind kind, const double *weights, double ops);
 
 /* Draws the whole, settled and warm-up graphs, and adds `profile` and `functions` to the result. */
 void graphs_write_all(Launch *launch, cJSON *result);

@@ -2,8 +2,8 @@
 #include "report/report.h"
 
 #include "flame/folded.h"
-#include "flame/svg.h"
 #include "report/files.h"
+#include "report/graph.h"
 #include "report/index.h"
 #include "report/lock.h"
 #include "report/page.h"
@@ -11,9 +11,6 @@
 #include "report/stored.h"
 
 #include <fcntl.h>
-#include <string.h>
-
-static const char *const GRAPHS[] = {"whole", "settled", "warmup", "compile"};
 
 typedef struct {
     const char *reports;
@@ -21,24 +18,23 @@ typedef struct {
     unsigned restored;
 } Rebuild;
 
-static void draw(const FlameTree *tree, const cJSON *result, const char *name, GString *svg)
+static GraphSubject subject_of(const cJSON *result, GraphKind kind)
 {
     const cJSON *profile = json_get(result, "profile");
     bool clock = !cJSON_IsFalse(json_get(profile, "clock"));
-    double ops = json_get_number(result, "settled_ops");
-    bool per_op = strcmp(name, "settled") == 0 && ops > 0;
-    g_autofree char *unit = g_strconcat(clock ? "ms" : json_get_text(profile, "event") ?: "events",
-                                        per_op ? "/" : NULL, json_get_text(result, "unit"), NULL);
-    FlameStyle style = {.title = json_get_text(result, "label"),
-                        .subtitle = name,
-                        .scale = (clock ? 0.001 : 1) / (per_op ? ops : 1),
-                        .unit = unit};
-    flame_write_svg(tree, &style, svg);
+    return (GraphSubject){.kind = kind,
+                          .label = json_get_text(result, "label") ?: "",
+                          .event = clock ? NULL : json_get_text(profile, "event") ?: "events",
+                          .ops = kind == GRAPH_SETTLED ? json_get_number(result, "settled_ops")
+                                 : kind == GRAPH_WHOLE ? json_get_number(result, "ops")
+                                                       : 0,
+                          .unit = json_get_text(result, "unit") ?: "op"};
 }
 
 static bool restore_graph(const Rebuild *rebuild, const char *folder, const cJSON *result,
-                          const char *name, GError **error)
+                          GraphKind kind, GError **error)
 {
+    const char *name = graph_file_stem(kind);
     g_autofree char *svg_name = g_strconcat(name, ".svg", NULL);
     g_autofree char *folded_name = g_strconcat(name, ".folded", NULL);
     g_autofree char *drawn = files_find(folder, svg_name);
@@ -54,7 +50,8 @@ static bool restore_graph(const Rebuild *rebuild, const char *folder, const cJSO
         return true;
     }
     g_autoptr(GString) svg = g_string_new(NULL);
-    draw(tree, result, name, svg);
+    GraphSubject subject = subject_of(result, kind);
+    graph_draw(tree, &subject, svg);
     return page_write_file(folder, svg_name, svg->str, error);
 }
 
@@ -70,8 +67,8 @@ static bool rebuild_launch(const StoredLaunch *launch, void *context, GError **e
     g_autofree char *folder = launch->folder
                                   ? g_strdup(launch->folder)
                                   : store_restore_folder(rebuild->reports, launch->result);
-    for (size_t i = 0; folder && i < G_N_ELEMENTS(GRAPHS); i++) {
-        if (!restore_graph(rebuild, folder, launch->result, GRAPHS[i], error))
+    for (GraphKind kind = 0; folder && kind < GRAPH_KINDS; kind++) {
+        if (!restore_graph(rebuild, folder, launch->result, kind, error))
             return false;
     }
     return !folder || report_write_launch(rebuild->reports, launch->result, error);

@@ -128,7 +128,7 @@ static void draw(Launch *launch, WorkSorter *sorter)
             profile_leaf(launch->profile, each->stack)->kind != FRAME_MARKER)
             weights[each->stack] += each->weight;
     }
-    graph_write(launch, "compile", "compile work", weights, 0);
+    graph_write(launch, GRAPH_COMPILE, weights, 0);
 }
 
 /* Why the compile work that was counted is not all of it, or NULL. */
