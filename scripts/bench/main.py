@@ -3,18 +3,18 @@
     make bench [ROWS='cpython draw'] [ROUNDS=3] [SECONDS_EACH=10]
 """
 import os
-import re
 import sys
 import tempfile
 import time
 from pathlib import Path
-from statistics import median
+from statistics import mean, median, stdev
 from typing import Callable, Optional
 
 import profilers
 import programs
 import readers
 import reports
+import slowdown
 from profilers import Cost, measure, run
 from programs import Command
 
@@ -63,25 +63,18 @@ def profile_row(row: str) -> None:
         print(f"{row:10} {peer:14} scratch {'':9} {median(c.scratch_mib for c in theirs):9.3f} MiB")
 
 
-def stalled_share(profiler: profilers.Profiler) -> float:
-    with tempfile.TemporaryDirectory() as name:
-        stalls = programs.build(programs.WORK / "stalls.c")
-        profiler(["sh", "-c", 'exec "$0" >stalls', stalls], Path(name))
-        return float(re.findall(r"[\d.]+", (Path(name) / "stalls").read_text())[0])
-
-
 def slowdown_row(row: str) -> None:
-    command: Command = [sys.executable, programs.WORK / "interpreter.py", "rounds", "10"]
-    simmer = profilers.simmer(SIMMER)
-    pairs = [(measure(simmer, command), measure(profilers.bare, command))
-             for _ in range(10 * ROUNDS)]
-    timed = [100 * (under.program_s / alone.program_s - 1) for under, alone in pairs]
-    print(f"{row:10} CPython, timed against a bare run: {spread(timed, '+.2f')} %")
-    for name, tool in (("perf dwarf", profilers.perf("dwarf,32768")), ("simmer", simmer)):
-        stalls = [100 * (stalled_share(tool) - stalled_share(profilers.bare))
-                  for _ in range(5 * ROUNDS)]
-        print(f"{row:10} stalls that {name} adds: {spread(stalls, '+.2f')} %", flush=True)
-    if median(stalls) > MOST_SLOWDOWN_PERCENT:
+    """No profiler at this rate can cost less than the timer's interrupts do."""
+    rivals = {"nothing": profilers.bare, "the timer alone": profilers.perf_record("-m", "1M"),
+              "perf dwarf": profilers.perf_record("--call-graph", "dwarf,32768"),
+              "simmer -F 199": profilers.simmer(SIMMER, "-F", "199"),
+              "simmer -g": profilers.simmer(SIMMER, "-g"), "simmer": profilers.simmer(SIMMER)}
+    heats = [slowdown.heat(rivals) for _ in range(12 * ROUNDS)]
+    for name in rivals:
+        percents = [heat[name] for heat in heats]
+        print(f"{row:10} under {name:16} {mean(percents):+.2f}"
+              f" ± {2 * stdev(percents) / len(percents) ** 0.5:.2f} %", flush=True)
+    if mean(heat["simmer"] for heat in heats) > MOST_SLOWDOWN_PERCENT:
         missed.append(row)
 
 

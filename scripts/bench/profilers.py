@@ -24,12 +24,11 @@ class Usage:
 
 @dataclass
 class Cost:
-    """Of the profiler alone, but for `program_s`, the time that the program took under it."""
+    """Of the profiler alone."""
     cpu_s: float
     wait_s: float
     rss_mib: float
     scratch_mib: float
-    program_s: float
 
 
 def run(command: Command, folder: Path, output: str = "output",
@@ -60,17 +59,19 @@ def simmer(program: Path, *options: str) -> Profiler:
     return profile
 
 
-def record(mode: str, command: Command, folder: Path) -> Usage:
-    return run(["perf", "record", "-e", "cpu-clock", "-F", "997", "--call-graph", mode,
-                "--no-buildid-cache", "-o", "scratch.data", "--", *command], folder,
-               env={"NODE_OPTIONS": NODE_OPTIONS})
+def perf_record(*options: str) -> Profiler:
+    def profile(command: Command, folder: Path) -> list[Usage]:
+        return [run(["perf", "record", "-e", "cpu-clock", "-F", "997", *options,
+                     "--no-buildid-cache", "-o", "scratch.data", "--", *command], folder,
+                    env={"NODE_OPTIONS": NODE_OPTIONS})]
+    return profile
 
 
 def perf(mode: str) -> Profiler:
     def profile(command: Command, folder: Path) -> list[Usage]:
         exec_path = subprocess.getoutput("perf --exec-path")
         collapse = f"{exec_path}/scripts/python/stackcollapse.py"
-        return [record(mode, command, folder),
+        return [*perf_record("--call-graph", mode)(command, folder),
                 run(["perf", "script", "--no-inline", "-i", "scratch.data", "-s", collapse], folder,
                     "scratch.folded"),
                 run(["perl", FLAMEGRAPH_PL, "scratch.folded"], folder, "graph.svg")]
@@ -79,7 +80,7 @@ def perf(mode: str) -> Profiler:
 
 def samply(command: Command, folder: Path) -> list[Usage]:
     """With names, as the others give them; samply would otherwise leave those to its viewer."""
-    return [record("dwarf,32768", command, folder),
+    return [*perf_record("--call-graph", "dwarf,32768")(command, folder),
             run(["samply", "import", "--save-only", "--unstable-presymbolicate",
                  "-o", "profile.json", "scratch.data"], folder)]
 
@@ -94,9 +95,9 @@ def measure(profiler: Profiler, command: Command) -> Cost:
         folder = Path(name)
         first, *later = profiler([timed, folder / "timed", *command], folder)
         finished = time.monotonic()
-        cpu_s, rss_kib, start, end = map(float, (folder / "timed").read_text().split())
+        cpu_s, rss_kib, end = map(float, (folder / "timed").read_text().split())
         scratch = sum(path.stat().st_size for path in folder.glob("scratch.*"))
     # The first step's peak is the larger of its own and the program's.
     peaks = [step.rss_mib for step in later] + [first.rss_mib * (first.rss_mib > rss_kib / 1024)]
     return Cost(first.cpu_s - cpu_s + sum(step.cpu_s for step in later), finished - end,
-                max(peaks), scratch / 2**20, end - start)
+                max(peaks), scratch / 2**20)

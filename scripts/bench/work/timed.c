@@ -2,7 +2,7 @@
  *
  *   timed FILE COMMAND [ARG...]
  *
- * FILE gets: CPU seconds, peak RSS in KiB, and CLOCK_MONOTONIC at the start and at the end. */
+ * FILE gets: CPU seconds, peak RSS in KiB, and CLOCK_MONOTONIC at the end. */
 #include <stdio.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -20,7 +20,6 @@ int main(int argc, char **argv)
 {
     if (argc < 3)
         return 2;
-    double start = seconds(CLOCK_MONOTONIC);
     pid_t child = fork();
     if (child == 0) {
         execvp(argv[2], argv + 2);
@@ -33,7 +32,7 @@ int main(int argc, char **argv)
         return 1;
     double cpu_s = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
                    (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1e-6;
-    fprintf(file, "%f %ld %f %f\n", cpu_s + seconds(CLOCK_PROCESS_CPUTIME_ID), usage.ru_maxrss,
-            start, seconds(CLOCK_MONOTONIC));
+    fprintf(file, "%f %ld %f\n", cpu_s + seconds(CLOCK_PROCESS_CPUTIME_ID), usage.ru_maxrss,
+            seconds(CLOCK_MONOTONIC));
     return fclose(file) != 0 || status != 0;
 }
