@@ -3,7 +3,7 @@
 #include "cli/command.h"
 #include "compare/describe.h"
 #include "compare/publish.h"
-#include "report/store.h"
+#include "store/store.h"
 
 #include <string.h>
 

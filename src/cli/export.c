@@ -3,7 +3,7 @@
 
 #include "base/suggest.h"
 #include "report/export.h"
-#include "report/store.h"
+#include "store/store.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* simmer report: rebuilds report directories, or merges them. */
 #include "cli/command.h"
 
-#include "report/merge.h"
 #include "report/report.h"
+#include "store/merge.h"
 
 static char *merge_into;
 

@@ -1,7 +1,7 @@
 #include "compare/basis.h"
 
 #include "compare/verdict.h"
-#include "report/facts.h"
+#include "store/facts.h"
 
 #include <math.h>
 

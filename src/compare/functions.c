@@ -2,8 +2,8 @@
 
 #include "flame/folded.h"
 #include "flame/functions.h"
-#include "report/facts.h"
-#include "report/store.h"
+#include "store/facts.h"
+#include "store/store.h"
 
 #include <math.h>
 #include <string.h>

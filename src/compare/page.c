@@ -3,7 +3,7 @@
 #include "compare/describe.h"
 #include "report/html.h"
 #include "report/page.h"
-#include "report/store.h"
+#include "store/store.h"
 
 #include <math.h>
 

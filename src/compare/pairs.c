@@ -1,6 +1,6 @@
 #include "compare/pairs.h"
 
-#include "report/facts.h"
+#include "store/facts.h"
 
 #include <string.h>
 

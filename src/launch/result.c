@@ -8,7 +8,7 @@
 #include "launch/thread_report.h"
 #include "launch/timeline.h"
 #include "report/report.h"
-#include "report/store.h"
+#include "store/store.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #include "launch/inner.h"
 
 #include "proc/procfs.h"
-#include "report/store.h"
+#include "store/store.h"
 
 #include <errno.h>
 #include <fcntl.h>

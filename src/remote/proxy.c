@@ -5,7 +5,7 @@
 #include "launch/plan.h"
 #include "remote/proxy_result.h"
 #include "remote/request.h"
-#include "report/store.h"
+#include "store/store.h"
 
 #include <math.h>
 #include <string.h>

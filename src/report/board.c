@@ -1,7 +1,7 @@
 #include "report/board.h"
 
 #include "report/array.h"
-#include "report/facts.h"
+#include "store/facts.h"
 
 #include <math.h>
 #include <string.h>

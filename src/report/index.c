@@ -1,14 +1,14 @@
 /* Writes index.html and summary.md. */
 #include "report/index.h"
 
-#include "report/files.h"
 #include "report/format.h"
 #include "report/html.h"
-#include "report/lock.h"
 #include "report/page.h"
 #include "report/report.h"
-#include "report/shards.h"
-#include "report/store.h"
+#include "store/files.h"
+#include "store/lock.h"
+#include "store/shards.h"
+#include "store/store.h"
 
 #include <fcntl.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* The end of a launch's page: its latency report, log, remaining keys and files. */
 #include "report/launch_page.h"
 
-#include "report/files.h"
 #include "report/html.h"
+#include "store/files.h"
 
 #include <string.h>
 

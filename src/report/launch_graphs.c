@@ -2,9 +2,9 @@
 #include "report/launch_page.h"
 
 #include "flame/colour.h"
-#include "report/files.h"
 #include "report/html.h"
 #include "report/page.h"
+#include "store/files.h"
 
 #include <string.h>
 

@@ -2,14 +2,14 @@
 #include "report/launch_page.h"
 
 #include "report/array.h"
-#include "report/facts.h"
-#include "report/files.h"
 #include "report/format.h"
 #include "report/html.h"
 #include "report/page.h"
 #include "report/report.h"
-#include "report/skim.h"
-#include "report/store.h"
+#include "store/facts.h"
+#include "store/files.h"
+#include "store/skim.h"
+#include "store/store.h"
 
 #include <math.h>
 #include <string.h>

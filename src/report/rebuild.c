@@ -2,13 +2,13 @@
 #include "report/report.h"
 
 #include "flame/folded.h"
-#include "report/files.h"
 #include "report/graph.h"
 #include "report/index.h"
-#include "report/lock.h"
 #include "report/page.h"
-#include "report/store.h"
-#include "report/stored.h"
+#include "store/files.h"
+#include "store/lock.h"
+#include "store/store.h"
+#include "store/walk.h"
 
 #include <fcntl.h>
 
@@ -78,7 +78,7 @@ static bool rebuild_launches(Rebuild *rebuild, GError **error)
 {
     /* Two rebuilds at once would each restore the same lines. */
     g_auto(LockedFile) lock G_GNUC_UNUSED = lock_open(rebuild->reports, O_DIRECTORY, NULL);
-    return stored_visit_all(rebuild->reports, rebuild_launch, rebuild, rebuild->warnings, error);
+    return store_walk(rebuild->reports, rebuild_launch, rebuild, rebuild->warnings, error);
 }
 
 bool report_rebuild(const char *reports, Warnings *warnings, GError **error)

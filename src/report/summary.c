@@ -1,9 +1,9 @@
 /* summary.md. It has no links, which would not work in a job summary or a comment. */
 #include "report/index.h"
 
-#include "report/files.h"
 #include "report/format.h"
 #include "report/html.h"
+#include "store/files.h"
 
 #include <math.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #include "base/interrupt.h"
 #include "launch/launch.h"
 #include "remote/proxy_result.h"
-#include "report/store.h"
+#include "store/store.h"
 
 #include <math.h>
 #include <signal.h>

@@ -2,7 +2,7 @@
 
 #include "launch/launch.h"
 #include "launch/result.h"
-#include "report/store.h"
+#include "store/store.h"
 
 #include <string.h>
 

@@ -4,8 +4,8 @@
 #include "report/export.h"
 #include "report/index.h"
 #include "report/launch_page.h"
-#include "report/shards.h"
-#include "report/store.h"
+#include "store/shards.h"
+#include "store/store.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include "unit.h"
 
-#include "report/files.h"
-#include "report/skim.h"
-#include "report/store.h"
+#include "store/files.h"
+#include "store/skim.h"
+#include "store/store.h"
 
 #include <ftw.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "report/files.h"
+#include "store/files.h"
 
 #include <string.h>
 #include <sys/stat.h>

@@ -1,8 +1,8 @@
 /* Reading stored results. */
-#include "report/store.h"
+#include "store/store.h"
 
-#include "report/lock.h"
-#include "report/skim.h"
+#include "store/lock.h"
+#include "store/skim.h"
 
 #include <fcntl.h>
 #include <string.h>

@@ -1,8 +1,8 @@
-/* Adding to a report directory. store_read.c reads it. */
-#include "report/store.h"
+/* Adding to a report directory. read.c reads it. */
+#include "store/store.h"
 
-#include "report/files.h"
-#include "report/lock.h"
+#include "store/files.h"
+#include "store/lock.h"
 
 #include <errno.h>
 #include <fcntl.h>

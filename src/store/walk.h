@@ -13,5 +13,5 @@ typedef struct {
 typedef bool StoredVisit(const StoredLaunch *launch, void *context, GError **error);
 
 /* Visits the launches of a report directory or a .jsonl file, with one in memory at a time. */
-bool stored_visit_all(const char *path, StoredVisit *visit, void *context, Warnings *warnings,
-                      GError **error);
+bool store_walk(const char *path, StoredVisit *visit, void *context, Warnings *warnings,
+                GError **error);

@@ -1,6 +1,6 @@
-#include "report/shards.h"
+#include "store/shards.h"
 
-#include "report/store.h"
+#include "store/store.h"
 
 #define MARK_PREFIX "shard-"
 

@@ -1,10 +1,10 @@
-#include "report/stored.h"
+#include "store/walk.h"
 
-#include "report/facts.h"
-#include "report/files.h"
-#include "report/lock.h"
-#include "report/skim.h"
-#include "report/store.h"
+#include "store/facts.h"
+#include "store/files.h"
+#include "store/lock.h"
+#include "store/skim.h"
+#include "store/store.h"
 
 #include <fcntl.h>
 
@@ -68,8 +68,8 @@ static bool visit_unclaimed(const Walk *walk, const char *name, GError **error)
     return !usable || walk->visit(&(StoredLaunch){result, folder, false}, walk->context, error);
 }
 
-bool stored_visit_all(const char *path, StoredVisit *visit, void *context, Warnings *warnings,
-                      GError **error)
+bool store_walk(const char *path, StoredVisit *visit, void *context, Warnings *warnings,
+                GError **error)
 {
     bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
     g_autofree char *reports = is_folder ? g_strdup(path) : g_path_get_dirname(path);

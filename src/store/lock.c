@@ -1,4 +1,4 @@
-#include "report/lock.h"
+#include "store/lock.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,10 +1,10 @@
-#include "report/merge.h"
+#include "store/merge.h"
 
-#include "report/files.h"
-#include "report/lock.h"
-#include "report/shards.h"
-#include "report/store.h"
-#include "report/stored.h"
+#include "store/files.h"
+#include "store/lock.h"
+#include "store/shards.h"
+#include "store/store.h"
+#include "store/walk.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -117,7 +117,7 @@ static bool merge_launch(const StoredLaunch *launch, void *context, GError **err
 bool merge_add(Merge *merge, const char *source, Warnings *warnings, GError **error)
 {
     g_hash_table_remove_all(merge->seen);
-    return stored_visit_all(source, merge_launch, merge, warnings, error) &&
+    return store_walk(source, merge_launch, merge, warnings, error) &&
            shards_merge(merge->reports, source, error);
 }
 

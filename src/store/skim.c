@@ -1,4 +1,4 @@
-#include "report/skim.h"
+#include "store/skim.h"
 
 #include <string.h>
 

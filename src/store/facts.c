@@ -1,4 +1,4 @@
-#include "report/facts.h"
+#include "store/facts.h"
 
 #include <math.h>
 
