@@ -2,7 +2,7 @@
 #include "cli/command.h"
 
 #include "base/suggest.h"
-#include "report/export.h"
+#include "report/export/export.h"
 #include "store/store.h"
 
 #include <string.h>

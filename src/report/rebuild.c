@@ -3,7 +3,7 @@
 
 #include "flame/folded.h"
 #include "report/graph.h"
-#include "report/index.h"
+#include "report/index/index.h"
 #include "report/page.h"
 #include "store/files.h"
 #include "store/lock.h"

@@ -1,9 +1,9 @@
 /* Stored results come from other machines and releases. Any bytes must make pages and exports. */
 #include "fuzz.h"
 
-#include "report/export.h"
-#include "report/index.h"
-#include "report/launch_page.h"
+#include "report/export/export.h"
+#include "report/index/index.h"
+#include "report/launch/page.h"
 #include "store/shards.h"
 #include "store/store.h"
 
@@ -15,15 +15,15 @@
 static void add_launch(GString *page, cJSON *result)
 {
     StoredTimeline timeline = {"{}", result};
-    launch_add_failure(page, result);
-    launch_add_tiles(page, result);
-    launch_add_warnings(page, result);
-    launch_add_timeline(page, result, &timeline);
-    launch_add_graphs(page, result, &timeline, NO_FOLDER);
-    launch_add_functions(page, result);
-    launch_add_compiling(page, result, NO_FOLDER);
-    launch_add_threads(page, result);
-    launch_add_details(page, result);
+    launch_page_add_failure(page, result);
+    launch_page_add_tiles(page, result);
+    launch_page_add_warnings(page, result);
+    launch_page_add_timeline(page, result, &timeline);
+    launch_page_add_graphs(page, result, &timeline, NO_FOLDER);
+    launch_page_add_functions(page, result);
+    launch_page_add_compiling(page, result, NO_FOLDER);
+    launch_page_add_threads(page, result);
+    launch_page_add_details(page, result);
 }
 
 static void add_index(GString *page, const Index *index)

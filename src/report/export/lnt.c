@@ -1,5 +1,5 @@
 /* LNT's report format 2, with the metrics of its suite nts. */
-#include "report/export.h"
+#include "report/export/export.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 /* Writes index.html and summary.md. */
-#include "report/index.h"
+#include "report/index/index.h"
 
 #include "report/format.h"
 #include "report/html.h"

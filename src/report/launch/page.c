@@ -1,5 +1,5 @@
 /* Writes a launch's page. */
-#include "report/launch_page.h"
+#include "report/launch/page.h"
 
 #include "report/array.h"
 #include "report/format.h"
@@ -14,7 +14,7 @@
 #include <math.h>
 #include <string.h>
 
-char *launch_scenario_page(const cJSON *result)
+char *launch_page_of_scenario(const cJSON *result)
 {
     const char *scenario = json_get_text(result, "scenario");
     if (!scenario || !json_get_text(result, "role"))
@@ -37,13 +37,13 @@ static void add_lead(GString *page, const cJSON *result)
     if (json_get_text(result, "host"))
         html_add(page, "on %s · %s", json_get_text(result, "host"),
                  format_time(json_get_text(result, "t_launch")).text);
-    g_autofree char *scenario = launch_scenario_page(result);
+    g_autofree char *scenario = launch_page_of_scenario(result);
     if (scenario)
         html_add(page, " · <a href='../%p'>all roles of this scenario</a>", scenario);
     html_add(page, "</p>\n");
 }
 
-void launch_add_failure(GString *page, const cJSON *result)
+void launch_page_add_failure(GString *page, const cJSON *result)
 {
     if (!facts_succeeded(result))
         html_add(
@@ -73,7 +73,7 @@ static const char *describe_warmup(const char *verdict)
     return g_strcmp0(verdict, "slowdown") == 0 ? "after a slowdown" : verdict ?: "";
 }
 
-void launch_add_tiles(GString *page, const cJSON *result)
+void launch_page_add_tiles(GString *page, const cJSON *result)
 {
     html_add(page, "<div class='tiles'>\n");
     add_cost_tile(page, result);
@@ -88,7 +88,7 @@ void launch_add_tiles(GString *page, const cJSON *result)
     html_add(page, "</div>\n");
 }
 
-void launch_add_warnings(GString *page, const cJSON *result)
+void launch_page_add_warnings(GString *page, const cJSON *result)
 {
     const cJSON *warning;
     cJSON_ArrayForEach (warning, json_get(result, "warnings"))
@@ -124,17 +124,17 @@ bool report_write_launch(const char *reports, const cJSON *result, GError **erro
     g_autoptr(GString) page =
         page_begin("../", json_get_text(result, "label") ?: json_get_text(result, "wl"));
     add_lead(page, result);
-    launch_add_failure(page, result);
-    launch_add_tiles(page, result);
-    launch_add_warnings(page, result);
-    launch_add_timeline(page, result, &timeline);
-    launch_add_graphs(page, result, &timeline, folder);
-    launch_add_functions(page, result);
-    launch_add_compiling(page, result, folder);
-    launch_add_threads(page, result);
-    launch_add_latency(page, folder);
-    launch_add_log(page, folder);
-    launch_add_details(page, result);
-    launch_add_files(page, folder);
+    launch_page_add_failure(page, result);
+    launch_page_add_tiles(page, result);
+    launch_page_add_warnings(page, result);
+    launch_page_add_timeline(page, result, &timeline);
+    launch_page_add_graphs(page, result, &timeline, folder);
+    launch_page_add_functions(page, result);
+    launch_page_add_compiling(page, result, folder);
+    launch_page_add_threads(page, result);
+    launch_page_add_latency(page, folder);
+    launch_page_add_log(page, folder);
+    launch_page_add_details(page, result);
+    launch_page_add_files(page, folder);
     return page_write(page, folder, "index.html", error);
 }

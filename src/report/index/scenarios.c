@@ -1,9 +1,9 @@
 /* A page for each run of a scenario, with its roles side by side. */
-#include "report/index.h"
+#include "report/index/index.h"
 
 #include "report/format.h"
 #include "report/html.h"
-#include "report/launch_page.h"
+#include "report/launch/page.h"
 #include "report/page.h"
 
 #include <math.h>
@@ -51,22 +51,22 @@ static void add_role(GString *page, const Index *index, const Entry *entry)
     html_add(page, " <span class='muted'>on %s</span></h2>\n",
              json_get_text(entry->result, "host"));
     add_terms(page, entry);
-    launch_add_failure(page, entry->result);
-    launch_add_tiles(page, entry->result);
+    launch_page_add_failure(page, entry->result);
+    launch_page_add_tiles(page, entry->result);
     const char *graph = index_links(index, entry)->graph;
     if (graph)
         page_add_graph(page, graph,
                        g_str_has_suffix(graph, "settled.svg") ? "Settled CPU" : "The whole launch");
     else
         html_add(page, "<p class='muted'>This role has no flamegraph.</p>\n");
-    launch_add_warnings(page, entry->result);
+    launch_page_add_warnings(page, entry->result);
     html_add(page, "</section>\n");
 }
 
 static bool add_scenario(GString *rows, const Index *index, const GPtrArray *roles, GError **error)
 {
     const Entry *first = roles->pdata[0];
-    g_autofree char *name = launch_scenario_page(first->result);
+    g_autofree char *name = launch_page_of_scenario(first->result);
     g_autofree char *title = title_of(first);
     g_autoptr(GString) page = page_begin("", title);
     html_add(page,

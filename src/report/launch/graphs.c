@@ -1,5 +1,5 @@
 /* A launch's flamegraphs: as images, and as the data from which launch.js draws any span. */
-#include "report/launch_page.h"
+#include "report/launch/page.h"
 
 #include "flame/colour.h"
 #include "report/html.h"
@@ -13,7 +13,8 @@ static const struct {
 } GRAPHS[] = {
     {"settled.svg", "Settled CPU"}, {"warmup.svg", "Warm-up"}, {"whole.svg", "The whole launch"}};
 
-void launch_add_graph(GString *page, const char *folder, const char *file, const char *description)
+void launch_page_add_graph(GString *page, const char *folder, const char *file,
+                           const char *description)
 {
     g_autofree char *path = files_find(folder, file);
     if (path)
@@ -77,12 +78,12 @@ static void add_explorer(GString *page, const cJSON *result, const StoredTimelin
     html_add(page, "<script defer src='../launch.js'></script>\n");
 }
 
-void launch_add_graphs(GString *page, const cJSON *result, const StoredTimeline *timeline,
-                       const char *folder)
+void launch_page_add_graphs(GString *page, const cJSON *result, const StoredTimeline *timeline,
+                            const char *folder)
 {
     g_autoptr(GString) images = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(GRAPHS); i++)
-        launch_add_graph(images, folder, GRAPHS[i].file, GRAPHS[i].description);
+        launch_page_add_graph(images, folder, GRAPHS[i].file, GRAPHS[i].description);
     bool explorable = cJSON_GetArraySize(json_get(timeline->outline, "frames")) > 0;
     if (!images->len && !explorable)
         return;
@@ -90,4 +91,18 @@ void launch_add_graphs(GString *page, const cJSON *result, const StoredTimeline 
     if (explorable)
         add_explorer(page, result, timeline);
     g_string_append_printf(page, "<div id='images'>\n%s</div></section>\n", images->str);
+}
+
+void launch_page_add_latency(GString *page, const char *folder)
+{
+    g_autofree char *text = files_find(folder, "latency.txt");
+    g_autofree char *tables = files_find(folder, "latency.html");
+    if (!text)
+        return;
+    html_add(page, "<section id='latency'><h2>Latency</h2>\n<p>Percentiles of each scope: ");
+    if (tables)
+        html_add(page, "<a href='latency.html'>as tables</a> or ");
+    html_add(page, "<a href='latency.txt'>as text</a>.</p>\n");
+    launch_page_add_graph(page, folder, "latency.svg", "Self time of the scopes");
+    html_add(page, "</section>\n");
 }

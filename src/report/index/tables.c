@@ -1,5 +1,5 @@
 /* The scoreboard proper: the means, the workloads and the launches. */
-#include "report/index.h"
+#include "report/index/index.h"
 
 #include "report/format.h"
 #include "report/html.h"

@@ -1,5 +1,5 @@
 /* summary.md. It has no links, which would not work in a job summary or a comment. */
-#include "report/index.h"
+#include "report/index/index.h"
 
 #include "report/format.h"
 #include "report/html.h"

@@ -1,5 +1,5 @@
 /* CSV as in RFC 4180, with a row for each launch. */
-#include "report/export.h"
+#include "report/export/export.h"
 
 #include <string.h>
 

@@ -1,12 +1,11 @@
-/* What the index leads with: the comparison's verdict, failures, and checksums that disagree. */
-#include "report/index.h"
+/* The verdict that simmer compare left, with which the index leads. */
+#include "report/index/index.h"
 
 #include "report/array.h"
 #include "report/format.h"
 #include "report/html.h"
 #include "report/page.h"
 
-#include <math.h>
 #include <string.h>
 
 enum { COMPARED_SHOWN = 10, FUNCTIONS_SHOWN = 3, FUNCTION_CHARACTERS = 80 };
@@ -93,60 +92,4 @@ void index_add_comparison(GString *page, const Index *index)
     if (shown)
         page_end_table(page);
     html_add(page, "</section>\n");
-}
-
-void index_add_failures(GString *page, const Index *index)
-{
-    const Board *board = index->board;
-    if (!board->failed)
-        return;
-    html_add(page, "<section><h2 class='bad'>%u launch%s failed</h2>\n", board->failed,
-             board->failed > 1 ? "es" : "");
-    page_begin_table(page, "failures", (const char *[]){"Launch", "Host", "Cause", NULL});
-    for (const Entry *entry = board->entries; entry < board->entries + board->entry_count;
-         entry++) {
-        if (entry->outcome != OUTCOME_FAILED)
-            continue;
-        html_add(page, "<tr><td class='label'>");
-        index_add_link(page, index, entry, entry->label);
-        html_add(page, "</td><td>%s</td><td class='label'>", json_get_text(entry->result, "host"));
-        g_auto(GStrv) parts = g_strsplit(json_get_text(entry->result, "err") ?: "", "\n", 2);
-        if (parts[0] && parts[1])
-            html_add(page, "<details><summary>%s</summary><pre>%s</pre></details>", parts[0],
-                     parts[1]);
-        else
-            html_add(page, "%s", parts[0]);
-        html_add(page, "</td></tr>\n");
-    }
-    page_end_table(page);
-    html_add(page, "</section>\n");
-}
-
-/* One row for each distinct checksum of a variant, with the first launch that gave it. */
-static void add_checksums_of(GString *page, const Index *index, const Row *row)
-{
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    for (unsigned i = 0; i < row->measured->len; i++) {
-        const Entry *entry = row->measured->pdata[i];
-        const char *check = json_get_text(entry->result, "check");
-        if (!check || !g_hash_table_add(seen, (gpointer)check))
-            continue;
-        html_add(page, "<tr><td class='label'>%s</td><td>%s</td><td class='name'>%s</td><td>",
-                 entry->wl, entry->variant, check);
-        index_add_link(page, index, entry, entry->label);
-        html_add(page, "</td></tr>\n");
-    }
-}
-
-void index_add_checksums(GString *page, const Index *index)
-{
-    g_autoptr(GString) rows = g_string_new(NULL);
-    for (unsigned i = 0; i < index->board->rows->len; i++) {
-        const Row *row = index->board->rows->pdata[i];
-        if (row->workload->checks_disagree)
-            add_checksums_of(rows, index, row);
-    }
-    page_add_table_section(page, "checksums", "Checksums disagree",
-                           (const char *[]){"Workload", "Variant", "Checksum", "Such as", NULL},
-                           rows);
 }

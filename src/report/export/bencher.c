@@ -1,5 +1,5 @@
 /* Bencher Metric Format. Its measure `latency` is in nanoseconds. */
-#include "report/export.h"
+#include "report/export/export.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "report/export.h"
+#include "report/export/export.h"
 
 static void benchmark_clear(gpointer benchmark)
 {

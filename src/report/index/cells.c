@@ -1,5 +1,5 @@
 /* Parts that several sections of the index share. */
-#include "report/index.h"
+#include "report/index/index.h"
 
 #include "report/format.h"
 #include "report/html.h"

@@ -1,5 +1,5 @@
 /* The table of JIT against native, with the columns of Makepad's scoreboard. */
-#include "report/index.h"
+#include "report/index/index.h"
 
 #include "report/format.h"
 #include "report/html.h"

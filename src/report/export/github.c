@@ -1,5 +1,5 @@
 /* The input of github-action-benchmark's tool customSmallerIsBetter. */
-#include "report/export.h"
+#include "report/export/export.h"
 
 #include "report/format.h"
 

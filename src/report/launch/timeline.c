@@ -1,5 +1,5 @@
 /* A launch over time: its cost per op, CPU by thread, compile work and memory. */
-#include "report/launch_page.h"
+#include "report/launch/page.h"
 
 #include "report/array.h"
 #include "report/chart.h"
@@ -182,7 +182,7 @@ static bool add_threads_lane(GString *page, const Chart *chart, const cJSON *tim
     return true;
 }
 
-void launch_add_timeline(GString *page, const cJSON *result, const StoredTimeline *timeline)
+void launch_page_add_timeline(GString *page, const cJSON *result, const StoredTimeline *timeline)
 {
     const cJSON *series = json_get(result, "series");
     Chart chart = {json_get_number(result, "wall_s"), json_get(result, "settled_spans")};

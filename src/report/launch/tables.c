@@ -1,5 +1,5 @@
 /* A launch's functions, compile bill and threads. */
-#include "report/launch_page.h"
+#include "report/launch/page.h"
 
 #include "report/format.h"
 #include "report/html.h"
@@ -20,7 +20,7 @@ static void add_share_cell(GString *page, double share)
 }
 
 /* With scripts on, launch.js replaces these with all the functions of the span shown. */
-void launch_add_functions(GString *page, const cJSON *result)
+void launch_page_add_functions(GString *page, const cJSON *result)
 {
     g_autoptr(GString) rows = g_string_new(NULL);
     const cJSON *function;
@@ -89,7 +89,7 @@ static void add_tiers(GString *page, const cJSON *result)
     page_end_table(page);
 }
 
-void launch_add_compiling(GString *page, const cJSON *result, const char *folder)
+void launch_page_add_compiling(GString *page, const cJSON *result, const char *folder)
 {
     if (g_strcmp0(json_get_text(result, "kind"), "jit") != 0)
         return;
@@ -97,7 +97,7 @@ void launch_add_compiling(GString *page, const cJSON *result, const char *folder
              json_get_text(result, "runtime") ?: "");
     add_bill(page, result);
     add_tiers(page, result);
-    launch_add_graph(page, folder, "compile.svg", "Compile work over the whole launch");
+    launch_page_add_graph(page, folder, "compile.svg", "Compile work over the whole launch");
     html_add(page, "</section>\n");
 }
 
@@ -149,7 +149,7 @@ static void add_thread_table(GString *page, const cJSON *threads, const char *id
                  count - MOST_THREAD_ROWS);
 }
 
-void launch_add_threads(GString *page, const cJSON *result)
+void launch_page_add_threads(GString *page, const cJSON *result)
 {
     const cJSON *groups = json_get(result, "threads"),
                 *singles = json_get(result, "single_threads");

@@ -1,0 +1,56 @@
+/* The keys and files of a launch that no other section of its page shows. */
+#include "report/launch/page.h"
+
+#include "report/html.h"
+#include "store/files.h"
+
+#include <string.h>
+
+enum { MOST_FILES = 100, MOST_VALUE_BYTES = 2000 };
+
+/* Keys that other sections show. */
+static const char *const SHOWN[] = {"label",          "command",   "ok",      "err",
+                                    "warnings",       "series",    "windows", "threads",
+                                    "single_threads", "functions", "tiers",   "never_optimised",
+                                    "settled_spans",  NULL};
+
+static void add_detail(GString *page, const char *parent, const cJSON *value)
+{
+    g_autofree char *text =
+        cJSON_IsString(value) ? g_strdup(value->valuestring) : g_strchomp(json_to_line(value));
+    if (!cJSON_IsNull(value) && strlen(text) <= MOST_VALUE_BYTES)
+        html_add(page, "<div><dt>%s%s%s</dt><dd>%s</dd></div>\n", parent, *parent ? "." : "",
+                 value->string, text);
+}
+
+void launch_page_add_details(GString *page, const cJSON *result)
+{
+    html_add(page, "<section><h2>All figures and settings</h2>\n<dl id='keys'>\n");
+    const cJSON *member, *inner;
+    cJSON_ArrayForEach (member, result) {
+        if (g_strv_contains(SHOWN, member->string))
+            continue;
+        if (!cJSON_IsObject(member)) {
+            add_detail(page, "", member);
+            continue;
+        }
+        cJSON_ArrayForEach (inner, member)
+            add_detail(page, member->string, inner);
+    }
+    html_add(page, "</dl></section>\n");
+}
+
+void launch_page_add_files(GString *page, const char *folder)
+{
+    g_autoptr(GPtrArray) names = files_list_below(folder);
+    html_add(page, "<section><h2>Files</h2>\n<p id='files'>\n");
+    unsigned count = 0;
+    for (unsigned i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
+        if (strcmp(name, "index.html") != 0 && ++count <= MOST_FILES)
+            html_add(page, "<a href='%p'>%s</a>\n", name, name);
+    }
+    if (count > MOST_FILES)
+        html_add(page, "and %u more", count - MOST_FILES);
+    html_add(page, "</p></section>\n");
+}
