@@ -105,16 +105,6 @@ static int report(const Comparison *comparison)
     return comparison->verdict == VERDICT_INCONCLUSIVE ? EXIT_INCONCLUSIVE : EXIT_DONE;
 }
 
-static cJSON *read_side(const char *path, Warnings *warnings, GError **error)
-{
-    g_autoptr(cJSON) results = store_read_brief(path, warnings, error);
-    if (results && !results->child) {
-        error_set(error, "%s holds no results", path);
-        return NULL;
-    }
-    return g_steal_pointer(&results);
-}
-
 static int run(int count, char **arguments)
 {
     double threshold = number_parse(threshold_text ?: "5", "%");
@@ -131,8 +121,8 @@ static int run(int count, char **arguments)
 
     g_autoptr(GError) error = NULL;
     g_autoptr(Warnings) warnings = warnings_new();
-    g_autoptr(cJSON) base = read_side(base_path, warnings, &error);
-    g_autoptr(cJSON) new = base && !one_report ? read_side(new_path, warnings, &error) : NULL;
+    g_autoptr(cJSON) base = store_read_some(base_path, warnings, &error);
+    g_autoptr(cJSON) new = base && !one_report ? store_read_some(new_path, warnings, &error) : NULL;
     const Source sources[SIDES] = {{base_path, base, variants[SIDE_BASE]},
                                    {new_path, new ?: base, variants[SIDE_NEW]}};
     g_autoptr(Comparison) comparison =

@@ -25,13 +25,9 @@ static Exporter *find_exporter(const char *name)
 
 static char *export_path(const char *path, Exporter *exporter, Warnings *warnings, GError **error)
 {
-    g_autoptr(cJSON) results = store_read_brief(path, warnings, error);
+    g_autoptr(cJSON) results = store_read_some(path, warnings, error);
     if (!results)
         return NULL;
-    if (!results->child) {
-        error_set(error, "%s holds no results", path);
-        return NULL;
-    }
     g_autoptr(Board) board = board_new(results);
     return exporter(&(Export){board, machine, revision, warnings});
 }

@@ -43,7 +43,7 @@ Basis basis_choose(const Pair *pair)
 
 const char *basis_unit(Basis basis, const cJSON *result)
 {
-    return basis == BASIS_WHOLE_RUN ? "launch" : json_get_text(result, "unit") ?: "op";
+    return basis == BASIS_WHOLE_RUN ? "launch" : facts_unit(result);
 }
 
 const char *basis_graph(Basis basis)

@@ -10,10 +10,9 @@ typedef struct {
     GArray *groups[SIDES]; /* of Group, one for each variant */
 } Workload;
 
-/* Without a suite's variants, a JIT and a native build are told apart by their kind. */
 static const char *variant_of(const cJSON *result)
 {
-    return json_get_text(result, "variant") ?: json_get_text(result, "kind") ?: "native";
+    return facts_variant(result) ?: "native";
 }
 
 static void clear_group(void *group)
@@ -79,9 +78,9 @@ static GPtrArray *gather_workloads(const Source sources[SIDES], const char *cons
     for (Side side = 0; side < SIDES; side++) {
         const cJSON *result;
         cJSON_ArrayForEach (result, sources[side].results) {
-            const char *wl = json_get_text(result, "wl") ?: json_get_text(result, "label");
+            const char *wl = facts_workload(result);
             const char *variant = variant_of(result);
-            if (!wl || json_get_number(result, "signal") > 0 ||
+            if (json_get_number(result, "signal") > 0 ||
                 (only[side] && strcmp(variant, only[side]) != 0) ||
                 (one_report && side == SIDE_NEW && strcmp(variant, only[SIDE_BASE]) == 0))
                 continue;

@@ -11,20 +11,15 @@
 /* A key for a hash table. No text that people type holds the separator. */
 #define KEY(...) g_strjoin("\x1f", __VA_ARGS__, NULL)
 
-static const char *text_or(const cJSON *result, const char *key, const char *otherwise)
-{
-    return json_get_text(result, key) ?: otherwise;
-}
-
 static Entry entry_of(const cJSON *result)
 {
     Entry entry = {.result = result,
-                   .wl = text_or(result, "wl", text_or(result, "label", "")),
-                   .variant = text_or(result, "variant", text_or(result, "kind", "")),
-                   .unit = text_or(result, "unit", "op"),
-                   .arch = text_or(result, "arch", ""),
+                   .wl = facts_workload(result),
+                   .label = facts_label(result),
+                   .variant = facts_variant(result) ?: "",
+                   .unit = facts_unit(result),
+                   .arch = json_get_text(result, "arch") ?: "",
                    .cpu = json_get_number(result, "cpu")};
-    entry.label = text_or(result, "label", entry.wl);
     /* A lone launch that ends before it settles may be a false start; a suite asks for it. */
     if (facts_is_whole_run(result) && (isfinite(entry.cpu) || json_get(result, "suite"))) {
         entry.unit = "launch";
@@ -158,7 +153,7 @@ static void check_workload(Workload *workload)
             const char *check = json_get_text(result, "check");
             first_check = first_check ?: check;
             workload->checks_disagree |= check && strcmp(check, first_check) != 0;
-            if (strcmp(text_or(result, "mode", ""), "cold") == 0)
+            if (g_strcmp0(json_get_text(result, "mode"), "cold") == 0)
                 continue;
             least_load = fmin(least_load, json_get_number(result, "other_cores"));
             most_load = fmax(most_load, json_get_number(result, "other_cores"));

@@ -1,6 +1,7 @@
 /* Results gathered by workload and variant, with the figures that compare them. Pure. */
 #pragma once
 #include "base/json.h"
+#include "stats/ratio.h"
 
 typedef enum {
     OUTCOME_MEASURED,  /* it succeeded and has a cost: only these enter any figure */
@@ -60,7 +61,7 @@ typedef struct {
 #define BOARD_WITHIN 1.05
 #define BOARD_BELOW 0.95
 
-/* `results` is an array, which must outlive the board. */
+/* `results` is an array that the store has read, and must outlive the board. */
 Board *board_new(const cJSON *results);
 void board_free(Board *board);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Board, board_free)
@@ -68,12 +69,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Board, board_free)
 /* The row with a cost that stands beside `row` as `variant`, or NULL. */
 const Row *board_find_peer(const Board *board, const Row *row, const char *variant);
 
-/* The ratio of two rows' medians, and the least and most that their launches give. */
-typedef struct {
-    double value, low, high;
-} Ratio;
-
-/* NaN throughout for a NULL `base`; `low` and `high` are NaN with one launch a side. */
+/* The ratio of two rows' medians, between the least and the most that their launches give. NaN
+ * throughout for a NULL `base`; `low` and `high` are NaN with one launch a side. */
 Ratio row_ratio(const Row *row, const Row *base);
 
 /* The median of a key over the row's measured launches, or those of one `mode`. NaN if none has

@@ -2,6 +2,26 @@
 
 #include <math.h>
 
+const char *facts_workload(const cJSON *result)
+{
+    return json_get_text(result, "wl") ?: json_get_text(result, "label");
+}
+
+const char *facts_label(const cJSON *result)
+{
+    return json_get_text(result, "label") ?: json_get_text(result, "wl");
+}
+
+const char *facts_variant(const cJSON *result)
+{
+    return json_get_text(result, "variant") ?: json_get_text(result, "kind");
+}
+
+const char *facts_unit(const cJSON *result)
+{
+    return json_get_text(result, "unit") ?: "op";
+}
+
 bool facts_succeeded(const cJSON *result)
 {
     return json_get(result, "ok") ? json_get_bool(result, "ok") : !json_get_text(result, "err");

@@ -3,6 +3,15 @@
 #pragma once
 #include "base/json.h"
 
+/* The name by which launches are grouped: `wl`, or else `label`. NULL if it is no result. */
+const char *facts_workload(const cJSON *result);
+/* The launch's own name: `label`, or else `wl`. */
+const char *facts_label(const cJSON *result);
+/* `variant`, or else `kind`, which tells a JIT from a native build outside a suite; or NULL. */
+const char *facts_variant(const cJSON *result);
+/* What `cpu` is per: `unit`, or else "op". */
+const char *facts_unit(const cJSON *result);
+
 /* By `ok`, or for want of that key by having no `err`. */
 bool facts_succeeded(const cJSON *result);
 

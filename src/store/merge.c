@@ -1,5 +1,6 @@
 #include "store/merge.h"
 
+#include "store/facts.h"
 #include "store/files.h"
 #include "store/lock.h"
 #include "store/shards.h"
@@ -100,7 +101,7 @@ static bool merge_launch(const StoredLaunch *launch, void *context, GError **err
     cJSON *result = launch->result;
     if (!g_hash_table_add(merge->held, identify(result, merge->seen)))
         return true;
-    const char *wish = json_get_text(result, "dir") ?: json_get_text(result, "label") ?: json_get_text(result, "wl");
+    const char *wish = json_get_text(result, "dir") ?: facts_label(result);
     g_autofree char *name = store_reserve_folder(merge->reports, wish, error);
     if (!name)
         return false;

@@ -1,6 +1,7 @@
 /* Reading stored results. */
 #include "store/store.h"
 
+#include "store/facts.h"
 #include "store/lock.h"
 #include "store/skim.h"
 
@@ -68,11 +69,6 @@ static const char *skip_blanks(const char *at, const char *end)
     return at;
 }
 
-bool store_is_result(const cJSON *value)
-{
-    return json_get_text(value, "wl") || json_get_text(value, "label");
-}
-
 static cJSON *parse_line(StoreReader *reader, const char *line, size_t length,
                          const char *const *without)
 {
@@ -81,7 +77,7 @@ static cJSON *parse_line(StoreReader *reader, const char *line, size_t length,
         warnings_add(reader->warnings,
                      "%s has results from a later simmer, which may be misread. Upgrade simmer.",
                      reader->origin);
-    if (store_is_result(result))
+    if (facts_workload(result))
         return g_steal_pointer(&result);
     if (++reader->damaged <= DAMAGED_LINES_NAMED)
         warnings_add(reader->warnings, "%s: line %zu was left out: %s. Mend or delete it.",
@@ -128,4 +124,14 @@ cJSON *store_read_brief(const char *path, Warnings *warnings, GError **error)
 {
     g_autoptr(StoreReader) reader = store_reader_open(path, warnings, error);
     return reader ? store_reader_rest(reader, (const char *[]){"series", "windows", NULL}) : NULL;
+}
+
+cJSON *store_read_some(const char *path, Warnings *warnings, GError **error)
+{
+    g_autoptr(cJSON) results = store_read_brief(path, warnings, error);
+    if (results && !results->child) {
+        error_set(error, "%s holds no results", path);
+        return NULL;
+    }
+    return g_steal_pointer(&results);
 }

@@ -25,12 +25,12 @@ bool store_add(const char *reports, const cJSON *result, GError **error);
 /* Appends the line of `result`, which is all of it but `single_threads`: whole or not at all. */
 bool store_append(const char *path, const cJSON *result, GError **error);
 
-/* Whether `value` has the least that a result needs: a `wl` or a `label`. */
-bool store_is_result(const cJSON *value);
-
-/* The results in a report directory or a .jsonl file, as an array. A damaged line is a warning
- * that gives its number. They lack `series` and `windows`, which are most of the bytes. */
+/* The results in a report directory or a .jsonl file, as an array. Each has a `wl` or a `label`;
+ * any other line is a warning that gives its number. They lack `series` and `windows`, which are
+ * most of the bytes. */
 cJSON *store_read_brief(const char *path, Warnings *warnings, GError **error);
+/* The same, but it fails if there is none. */
+cJSON *store_read_some(const char *path, Warnings *warnings, GError **error);
 
 /* Reads results one at a time, as they stood when it was opened. */
 typedef struct StoreReader StoreReader;

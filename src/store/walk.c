@@ -61,7 +61,7 @@ static bool visit_unclaimed(const Walk *walk, const char *name, GError **error)
 {
     g_autofree char *folder = g_build_filename(walk->reports, name, NULL);
     g_autoptr(cJSON) result = read_result(folder, (const char *[]){NULL});
-    if (!store_is_result(result))
+    if (!facts_workload(result))
         return true;
     json_set_text(result, "dir", name);
     g_autofree char *usable = store_find_folder(walk->reports, result);

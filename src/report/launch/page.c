@@ -58,7 +58,7 @@ static void add_cost_tile(GString *page, const cJSON *result)
     const cJSON *interval = json_get(result, "cpu_ci");
     double low = array_number(interval, 0);
     double high = array_number(interval, 1);
-    g_autofree char *name = g_strconcat("CPU per ", json_get_text(result, "unit") ?: "op", NULL);
+    g_autofree char *name = g_strconcat("CPU per ", facts_unit(result), NULL);
     g_autofree char *note = g_strconcat("95%: ", format_cost_range(low, high).text, NULL);
     page_add_tile(page, name, format_cost(cpu).text,
                   isnan(cpu)   ? "nothing settled"
@@ -121,8 +121,7 @@ bool report_write_launch(const char *reports, const cJSON *result, GError **erro
     if (!folder)
         return error_set(error, "the launch's folder is no longer in %s", reports);
     g_auto(StoredTimeline) timeline = timeline_read(folder);
-    g_autoptr(GString) page =
-        page_begin("../", json_get_text(result, "label") ?: json_get_text(result, "wl"));
+    g_autoptr(GString) page = page_begin("../", facts_label(result));
     add_lead(page, result);
     launch_page_add_failure(page, result);
     launch_page_add_tiles(page, result);

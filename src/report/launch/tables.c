@@ -4,6 +4,7 @@
 #include "report/format.h"
 #include "report/html.h"
 #include "report/page.h"
+#include "store/facts.h"
 
 #include <math.h>
 
@@ -31,7 +32,7 @@ void launch_page_add_functions(GString *page, const cJSON *result)
         page_add_cell(rows, ms, format_cost(ms).text);
         html_add(rows, "</tr>\n");
     }
-    g_autofree char *cost = g_strconcat(">Self per ", json_get_text(result, "unit") ?: "op", NULL);
+    g_autofree char *cost = g_strconcat(">Self per ", facts_unit(result), NULL);
     page_add_table_section(page, "functions", "Functions",
                            (const char *[]){"Function", ">Self", cost, NULL}, rows);
 }

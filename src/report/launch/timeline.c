@@ -5,6 +5,7 @@
 #include "report/chart.h"
 #include "report/format.h"
 #include "report/html.h"
+#include "store/facts.h"
 
 #include <math.h>
 #include <string.h>
@@ -70,8 +71,8 @@ static void add_cost_lane(GString *page, const Chart *chart, const cJSON *result
                  .most = chart_round_up(1.05 * most)};
     lane.least = lane.logarithmic ? chart_round_up(least / 3) : 0;
     Text top = format_cost(lane.most), bottom = format_cost(lane.least);
-    g_autofree char *title = g_strconcat("CPU per ", json_get_text(result, "unit") ?: "op",
-                                         lane.logarithmic ? " (log scale)" : "", NULL);
+    g_autofree char *title =
+        g_strconcat("CPU per ", facts_unit(result), lane.logarithmic ? " (log scale)" : "", NULL);
     lane.title = title;
     lane.top = top.text;
     lane.bottom = lane.logarithmic ? bottom.text : "0";
