@@ -145,6 +145,17 @@ def test_a_file_beside_the_folders_of_another_run_does_not_use_them(simmer):
     assert json.loads(done.stdout)["workloads"][0]["functions"] == []
 
 
+def test_a_folder_whose_name_was_used_again_belongs_to_the_later_launch(simmer):
+    early = launches("a", STEADY[:1], 2, pid=1, dir="3")
+    late = launches("b", STEADY[:1], pid=2, dir="3", stacks="t;other 1\n")
+    store(simmer.cwd, "base", launches("a", STEADY, stacks="t;f 1\n"))
+    store(simmer.cwd, "new", launches("a", STEADY[:2], 2, stacks="t;f 1\n") + early + late)
+    (simmer.cwd / "new" / "3" / "result.json").write_text(json.dumps(late[0]))
+    answer = json.loads(simmer("compare", "--json", "base", "new", status=1).stdout)
+    assert [function["name"] for function in by_name(answer)["a"]["functions"]] == ["f"]
+    assert "../3/" not in (simmer.cwd / "new" / "compare" / "index.html").read_text()
+
+
 def test_a_tree_that_was_left_running_is_compared_by_its_load(simmer):
     watched = {"unit": "s", "stopped": False, "exit": None}
     answer = compare(simmer, launches("a", STEADY, cpu_s=0.05, **watched),

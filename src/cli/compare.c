@@ -83,7 +83,7 @@ static void write_page(const Comparison *comparison)
     if (no_page || !target)
         return;
     if (publish_comparison(comparison, target, &error)) {
-        g_autofree char *page = g_build_filename(target, "compare", "index.html", NULL);
+        g_autofree char *page = g_build_filename(target, STORE_COMPARISON, "index.html", NULL);
         cli_say("report: %s", page);
     } else {
         warnings_add(comparison->warnings,

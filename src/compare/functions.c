@@ -2,7 +2,7 @@
 
 #include "flame/folded.h"
 #include "flame/functions.h"
-#include "store/facts.h"
+#include "store/files.h"
 #include "store/store.h"
 
 #include <math.h>
@@ -19,24 +19,19 @@ static bool samples_cpu(const cJSON *result)
     return !cJSON_IsFalse(json_get(profile, "clock")) || (event && strstr(event, "cycles"));
 }
 
-/* A file of lines may have been put beside the folders of another run. */
-static char *find_folder(const Source *source, const cJSON *result)
+static char *find_stacks(const Source *source, const cJSON *result, Basis basis)
 {
-    if (g_file_test(source->path, G_FILE_TEST_IS_DIR))
-        return store_find_folder(source->path, result);
-    g_autofree char *reports = g_path_get_dirname(source->path);
-    g_autofree char *folder = store_find_folder(reports, result);
-    g_autofree char *path = folder ? g_build_filename(folder, STORE_RESULT, NULL) : NULL;
-    g_autoptr(cJSON) stored = path ? json_read_file(path, NULL) : NULL;
-    return stored && !facts_same_launch(result, stored) ? NULL : g_steal_pointer(&folder);
+    g_autofree char *reports = store_directory_of(source->path);
+    g_autofree char *folder = store_find_own_folder(reports, result, NULL);
+    g_autofree char *name = g_strconcat(basis_graph(basis), ".folded", NULL);
+    return folder ? files_find(folder, name) : NULL;
 }
 
 static FlameTree *read_launch(const Source *source, const cJSON *result, Basis basis)
 {
-    g_autofree char *folder = find_folder(source, result);
-    if (!folder || !samples_cpu(result) || isnan(basis_cost(basis, result)))
+    g_autofree char *path = find_stacks(source, result, basis);
+    if (!path || !samples_cpu(result) || isnan(basis_cost(basis, result)))
         return NULL;
-    g_autofree char *path = g_strdup_printf("%s/%s.folded", folder, basis_graph(basis));
     g_autoptr(FlameTree) tree = flame_tree_new();
     if (!flame_read_folded_file(tree, FLAME_AFTER, path, 1, NULL) ||
         !(flame_total(tree, FLAME_AFTER) > 0))

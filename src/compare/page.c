@@ -86,7 +86,7 @@ static void add_launches(GString *page, const ComparedWorkload *workload, Side s
     for (guint i = 0; i < launches->len; i++) {
         const cJSON *result = launches->pdata[i];
         Text cost = format_cost(basis_cost(workload->basis, result));
-        g_autofree char *folder = reports ? store_find_folder(reports, result) : NULL;
+        g_autofree char *folder = reports ? store_find_own_folder(reports, result, NULL) : NULL;
         html_add(page, i == 0 ? " " : ", ");
         if (folder)
             html_add(page, "<a href='../%p/index.html'>%s</a>", json_get_text(result, "dir"),

@@ -6,16 +6,18 @@
 #include "report/html.h"
 #include "report/page.h"
 #include "report/report.h"
+#include "store/files.h"
+#include "store/store.h"
 
 #include <glib/gstdio.h>
 
 /* Graphs are numbered, so a shorter comparison would leave the last ones of a longer behind. */
 static void remove_graphs(const char *folder)
 {
-    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-    for (const char *name; entries && (name = g_dir_read_name(entries));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        if (g_pattern_match_simple("w*.svg", name))
+    g_autoptr(GPtrArray) names = files_list(folder);
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
+        if (g_pattern_match_simple("w*.svg", names->pdata[i]))
             g_unlink(path);
     }
 }
@@ -77,7 +79,7 @@ static GString *summarize(const Comparison *comparison)
 
 bool publish_comparison(const Comparison *comparison, const char *reports, GError **error)
 {
-    g_autofree char *folder = g_build_filename(reports, "compare", NULL);
+    g_autofree char *folder = g_build_filename(reports, STORE_COMPARISON, NULL);
     if (g_file_test(folder, G_FILE_TEST_IS_SYMLINK))
         return error_set(error, "%s is a link, which may lead out of the report", folder);
     if (g_mkdir_with_parents(folder, 0777) != 0)

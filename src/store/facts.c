@@ -38,10 +38,3 @@ bool facts_is_whole_run(const cJSON *result)
     return !facts_counts_ops(result) && cJSON_IsFalse(json_get(result, "stopped")) &&
            !left_running && isfinite(json_get_number(result, "cpu_s"));
 }
-
-bool facts_same_launch(const cJSON *line, const cJSON *stored)
-{
-    return g_strcmp0(json_get_text(line, "t_launch"), json_get_text(stored, "t_launch")) == 0 &&
-           (!json_get(line, "pid") ||
-            cJSON_Compare(json_get(line, "pid"), json_get(stored, "pid"), true));
-}

@@ -20,6 +20,3 @@ bool facts_counts_ops(const cJSON *result);
 /* Whether a program with no ops ran to its end. Its `cpu` is then a load, which stays the same
  * however slow a busy program gets, so its cost is all of `cpu_s`. */
 bool facts_is_whole_run(const cJSON *result);
-
-/* Whether a line and a result.json are of one launch. Names of folders come again in other runs. */
-bool facts_same_launch(const cJSON *line, const cJSON *stored);

@@ -1,5 +1,7 @@
 #include "store/files.h"
 
+#include "store/skim.h"
+
 #include <string.h>
 #include <sys/stat.h>
 
@@ -18,6 +20,20 @@ char *files_find(const char *folder, const char *name)
 {
     g_autofree char *path = g_strconcat(folder, "/", name, NULL);
     return has_type(path, S_IFREG) ? g_steal_pointer(&path) : NULL;
+}
+
+char *files_read(const char *folder, const char *name, size_t *length)
+{
+    g_autofree char *path = files_find(folder, name);
+    char *text;
+    return path && g_file_get_contents(path, &text, length, NULL) ? text : NULL;
+}
+
+cJSON *files_read_json(const char *folder, const char *name, const char *const *without)
+{
+    size_t length;
+    g_autofree char *text = files_read(folder, name, &length);
+    return text ? skim_json(text, length, without) : NULL;
 }
 
 static gint by_name(gconstpointer a, gconstpointer b)

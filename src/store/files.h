@@ -1,12 +1,15 @@
 /* Looking into a report directory, which may have come from elsewhere: links are never followed. */
 #pragma once
-#include <glib.h>
-#include <stdbool.h>
+#include "base/json.h"
 
 bool files_is_folder(const char *path);
 
 /* The path of `name` in `folder`, or NULL unless that is a plain file. */
 char *files_find(const char *folder, const char *name);
+/* What that file holds, NUL-ended, or NULL. `length` may be NULL. */
+char *files_read(const char *folder, const char *name, size_t *length);
+/* That file as JSON, less its arrays with the keys `without`, as for skim_json(); or NULL. */
+cJSON *files_read_json(const char *folder, const char *name, const char *const *without);
 
 /* The names in `folder`, sorted; none if it cannot be read. */
 GPtrArray *files_list(const char *folder);

@@ -1,5 +1,6 @@
 #include "store/shards.h"
 
+#include "store/files.h"
 #include "store/store.h"
 
 #define MARK_PREFIX "shard-"
@@ -13,19 +14,20 @@ typedef struct {
     ShardState state;
 } Shard;
 
-static char *mark_path(const char *reports, unsigned index, unsigned count)
+static char *mark_name(unsigned index, unsigned count)
 {
-    return g_strdup_printf("%s/" MARK_PREFIX "%u-of-%u.json", reports, index, count);
+    return g_strdup_printf(MARK_PREFIX "%u-of-%u.json", index, count);
 }
 
 bool shards_mark(const char *reports, unsigned index, unsigned count, bool finished, GError **error)
 {
     g_autoptr(cJSON) mark = cJSON_CreateObject();
-    g_autofree char *name = g_strdup_printf("%u/%u", index, count);
+    g_autofree char *shard = g_strdup_printf("%u/%u", index, count);
     json_set_number(mark, "schema", 1, 0);
-    json_set_text(mark, "shard", name);
+    json_set_text(mark, "shard", shard);
     json_set_bool(mark, "finished", finished);
-    g_autofree char *path = mark_path(reports, index, count);
+    g_autofree char *name = mark_name(index, count);
+    g_autofree char *path = g_build_filename(reports, name, NULL);
     return store_create(reports, error) && json_write_file(path, mark, error);
 }
 
@@ -42,12 +44,11 @@ static void add_shard(GArray *shards, const cJSON *object, ShardState state)
 
 static void add_marks(GArray *shards, const char *reports)
 {
-    g_autoptr(GDir) folder = g_dir_open(reports, 0, NULL);
-    for (const char *name; folder && (name = g_dir_read_name(folder));) {
-        if (!g_str_has_prefix(name, MARK_PREFIX))
+    g_autoptr(GPtrArray) names = files_list(reports);
+    for (unsigned i = 0; i < names->len; i++) {
+        if (!g_str_has_prefix(names->pdata[i], MARK_PREFIX))
             continue;
-        g_autofree char *path = g_build_filename(reports, name, NULL);
-        g_autoptr(cJSON) mark = json_read_file(path, NULL);
+        g_autoptr(cJSON) mark = files_read_json(reports, names->pdata[i], NULL);
         add_shard(shards, mark,
                   json_get_bool(mark, "finished") ? SHARD_FINISHED : SHARD_UNFINISHED);
     }
@@ -59,8 +60,8 @@ bool shards_merge(const char *reports, const char *from, GError **error)
     add_marks(shards, from);
     for (unsigned i = 0; i < shards->len; i++) {
         Shard shard = g_array_index(shards, Shard, i);
-        g_autofree char *path = mark_path(reports, shard.index, shard.count);
-        g_autoptr(cJSON) mark = json_read_file(path, NULL);
+        g_autofree char *name = mark_name(shard.index, shard.count);
+        g_autoptr(cJSON) mark = files_read_json(reports, name, NULL);
         if (!json_get_bool(mark, "finished") &&
             !shards_mark(reports, shard.index, shard.count, shard.state == SHARD_FINISHED, error))
             return false;

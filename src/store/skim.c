@@ -53,10 +53,10 @@ static cJSON *parse_with_arrays_emptied(const char *text, const char *end, const
 
 cJSON *skim_json(const char *text, size_t length, const char *const *keys)
 {
-    cJSON *object = *keys ? parse_with_arrays_emptied(text, text + length, keys) : NULL;
+    cJSON *object = keys ? parse_with_arrays_emptied(text, text + length, keys) : NULL;
     if (!object)
         object = json_parse(text, length, "", NULL);
-    for (; *keys; keys++) {
+    for (; keys && *keys; keys++) {
         if (cJSON_IsArray(json_get(object, *keys)))
             cJSON_DeleteItemFromObjectCaseSensitive(object, *keys);
     }

@@ -16,7 +16,8 @@ enum { FOLDER_NAME_BYTES = 80 };
 static bool is_reserved(const char *name)
 {
     static const char *const ENDINGS[] = {".html", ".md", ".json", ".jsonl", NULL};
-    static const char *const NAMES[] = {"compare", "report.css", "report.js", "launch.js", NULL};
+    static const char *const NAMES[] = {STORE_COMPARISON, "report.css", "report.js", "launch.js",
+                                        NULL};
     g_autofree char *lower = g_ascii_strdown(name, -1);
     return g_strv_contains(NAMES, lower) || g_strv_contains(ENDINGS, strrchr(lower, '.') ?: "");
 }
@@ -72,6 +73,11 @@ char *store_reserve_folder(const char *reports, const char *label, GError **erro
     }
 }
 
+char *store_directory_of(const char *path)
+{
+    return g_file_test(path, G_FILE_TEST_IS_DIR) ? g_strdup(path) : g_path_get_dirname(path);
+}
+
 static char *folder_path(const char *reports, const cJSON *result)
 {
     const char *name = json_get_text(result, "dir");
@@ -84,6 +90,26 @@ char *store_find_folder(const char *reports, const cJSON *result)
 {
     g_autofree char *path = folder_path(reports, result);
     return path && files_is_folder(path) ? g_steal_pointer(&path) : NULL;
+}
+
+static bool is_same_launch(const cJSON *line, const cJSON *stored)
+{
+    return g_strcmp0(json_get_text(line, "t_launch"), json_get_text(stored, "t_launch")) == 0 &&
+           (!json_get(line, "pid") ||
+            cJSON_Compare(json_get(line, "pid"), json_get(stored, "pid"), true));
+}
+
+char *store_find_own_folder(const char *reports, const cJSON *result, cJSON **stored)
+{
+    g_autofree char *folder = store_find_folder(reports, result);
+    g_autoptr(cJSON) owner =
+        folder ? files_read_json(folder, STORE_RESULT, (const char *[]){"series", "windows", NULL})
+               : NULL;
+    if (owner && !is_same_launch(result, owner))
+        return NULL;
+    if (stored)
+        *stored = g_steal_pointer(&owner);
+    return g_steal_pointer(&folder);
 }
 
 char *store_restore_folder(const char *reports, const cJSON *result)

@@ -5,6 +5,7 @@
 
 #define STORE_SCOREBOARD "scoreboard.jsonl"
 #define STORE_RESULT "result.json"
+#define STORE_COMPARISON "compare" /* the folder that simmer compare leaves */
 
 /* Creates `reports` and its scoreboard if need be. */
 bool store_create(const char *reports, GError **error);
@@ -13,9 +14,15 @@ bool store_create(const char *reports, GError **error);
  * name, which is the result's `dir`. */
 char *store_reserve_folder(const char *reports, const char *label, GError **error);
 
+/* Where the launches of `path` have their folders: in a report directory, or beside a file. */
+char *store_directory_of(const char *path);
+
 /* The path of the folder of `result`. NULL unless its `dir` names a real folder, not a link,
  * directly in `reports`: stored results come from other machines, and are not trusted. */
 char *store_find_folder(const char *reports, const cJSON *result);
+/* The same, but NULL too if the folder was deleted and its name has gone to another launch.
+ * `stored`, if given, gets its result.json, where there is one, less `series` and `windows`. */
+char *store_find_own_folder(const char *reports, const cJSON *result, cJSON **stored);
 /* Creates that folder and returns its path, or NULL if it is there already or cannot be. */
 char *store_restore_folder(const char *reports, const cJSON *result);
 
@@ -41,7 +48,7 @@ StoreReader *store_reader_new(GBytes *text, const char *origin, Warnings *warnin
 void store_reader_free(StoreReader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StoreReader, store_reader_free)
 
-/* The next result less its arrays with the NULL-ended keys `without`, or NULL at the end. */
+/* The next result less its arrays with the keys `without`, as for skim_json(); NULL at the end. */
 cJSON *store_reader_next(StoreReader *reader, const char *const *without);
 /* All the others, as an array. */
 cJSON *store_reader_rest(StoreReader *reader, const char *const *without);

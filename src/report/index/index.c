@@ -121,6 +121,12 @@ static bool write_summary(const Index *index, GError **error)
     return page_write_file(index->reports, "summary.md", summary->str, error);
 }
 
+static cJSON *read_comparison(const char *reports)
+{
+    g_autofree char *folder = g_build_filename(reports, STORE_COMPARISON, NULL);
+    return files_is_folder(folder) ? files_read_json(folder, "compare.json", NULL) : NULL;
+}
+
 bool index_write(const char *reports, Warnings *damage, Warnings *shards, GError **error)
 {
     static const char *const UNUSED[] = {"series",    "windows",       "threads",
@@ -142,8 +148,7 @@ bool index_write(const char *reports, Warnings *damage, Warnings *shards, GError
                      store_reader_count_damaged(reader));
 
     g_autoptr(Board) board = board_new(results);
-    g_autofree char *comparison_path = g_build_filename(reports, "compare", "compare.json", NULL);
-    g_autoptr(cJSON) comparison = json_read_file(comparison_path, NULL);
+    g_autoptr(cJSON) comparison = read_comparison(reports);
     Index index = {reports, board, find_links(reports, board), comparison, notices};
     bool written = page_write_assets(reports, error) && write_page(&index, error) &&
                    write_summary(&index, error);

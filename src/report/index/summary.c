@@ -4,6 +4,7 @@
 #include "report/format.h"
 #include "report/html.h"
 #include "store/files.h"
+#include "store/store.h"
 
 #include <math.h>
 #include <string.h>
@@ -55,10 +56,9 @@ static void add_short(GString *out, const char *template, const char *text, long
 
 static void add_comparison(GString *out, const Index *index)
 {
-    g_autofree char *folder = g_build_filename(index->reports, "compare", NULL);
-    g_autofree char *path = index->comparison ? files_find(folder, "summary.md") : NULL;
-    g_autofree char *text = NULL;
-    if (!path || !g_file_get_contents(path, &text, NULL, NULL))
+    g_autofree char *folder = g_build_filename(index->reports, STORE_COMPARISON, NULL);
+    g_autofree char *text = index->comparison ? files_read(folder, "summary.md", NULL) : NULL;
+    if (!text)
         return;
     g_auto(GStrv) lines = g_strsplit(g_strchomp(text), "\n", -1);
     for (char **line = lines; *line && out->len + strlen(*line) < COMPARISON_BYTES; line++)

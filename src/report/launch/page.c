@@ -104,10 +104,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(StoredTimeline, timeline_clear)
 
 static StoredTimeline timeline_read(const char *folder)
 {
-    StoredTimeline timeline = {0};
-    g_autofree char *path = files_find(folder, "timeline.json");
-    gsize length;
-    if (path && g_file_get_contents(path, &timeline.text, &length, NULL))
+    size_t length;
+    StoredTimeline timeline = {files_read(folder, "timeline.json", &length)};
+    if (timeline.text)
         timeline.outline =
             skim_json(timeline.text, length, (const char *[]){"stacks", "slices", NULL});
     if (!timeline.outline)
