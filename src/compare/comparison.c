@@ -120,7 +120,7 @@ static void judge(ComparedWorkload *workload, const Comparison *comparison, size
 
 static void find_functions(ComparedWorkload *workload, const Comparison *comparison)
 {
-    workload->tree = functions_read_tree(workload->pair, workload->basis, comparison->sources);
+    workload->tree = pair_read_stacks(workload->pair, workload->basis, comparison->sources);
     g_array_unref(workload->functions);
     workload->functions = workload->tree ? functions_rank_tree(workload->tree)
                                          : functions_rank_lines(workload->pair, workload->basis);
@@ -207,6 +207,10 @@ static bool judge_all(Comparison *comparison, GError **error)
             comparison->verdict = MIN(comparison->verdict, workload->judgement.verdict);
     }
     g_array_sort(comparison->workloads, worst_first);
+    for (guint i = 0; i < comparison->workloads->len; i++) {
+        ComparedWorkload *workload = &g_array_index(comparison->workloads, ComparedWorkload, i);
+        g_snprintf(workload->anchor, sizeof workload->anchor, "w%u", i + 1);
+    }
     return tests > 0 || comparison->verdict == VERDICT_REGRESSED ||
            fail_nothing_shared(comparison, error);
 }

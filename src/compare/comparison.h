@@ -16,6 +16,7 @@ typedef enum {
 typedef struct {
     const Pair *pair;
     char *title;
+    char anchor[16]; /* "wN" for the Nth: its place on the page, and the name of its graph */
     Status status;
     char *problem;       /* why it was not compared, or NULL */
     Judgement judgement; /* all unknown but the verdict, unless it was compared */

@@ -1,10 +1,7 @@
-/* A comparison in words and as JSON. Pure. The caller frees what is returned. */
+/* A comparison in words. Pure. The caller frees a `char *`. */
 #pragma once
 #include "compare/comparison.h"
 #include "report/format.h"
-
-/* What `simmer compare --json` prints. */
-cJSON *describe_as_json(const Comparison *comparison);
 
 /* One sentence for the whole comparison. */
 char *describe_headline(const Comparison *comparison);
@@ -13,7 +10,9 @@ char *describe_headline(const Comparison *comparison);
  * decide, or which function changed most. May be empty. */
 char *describe_finding(const ComparedWorkload *workload);
 
-/* The verdict, or in its place "failed", "missing" and the like. */
+/* "compared", "failed", "missing" and the like. */
+const char *describe_status(Status status);
+/* The verdict of a workload that was compared, and else its status. */
 const char *describe_outcome(const ComparedWorkload *workload);
 
 /* A ratio as a change, "+6.1%", and an interval of them, "+5.2% to +7.0%". */

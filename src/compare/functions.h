@@ -1,7 +1,6 @@
-/* Says where in the code a workload's cost changed. */
+/* Says where in the code a workload's cost changed. Pure. */
 #pragma once
-#include "compare/basis.h"
-#include "flame/tree.h"
+#include "compare/stacks.h"
 
 /* In ms of CPU per unit of the basis, in the function itself and the code inlined into it. */
 typedef struct {
@@ -13,10 +12,6 @@ static inline double function_delta_ms(const FunctionChange *change)
 {
     return change->ms[SIDE_NEW] - change->ms[SIDE_BASE];
 }
-
-/* The mean stacks of each side as one differential tree, weighted in ms per unit. NULL unless both
- * sides have a launch whose folded stacks measure CPU and can be read. */
-FlameTree *functions_read_tree(const Pair *pair, Basis basis, const Source sources[SIDES]);
 
 /* Each lists (of FunctionChange) the functions that changed most, largest rise first. */
 GArray *functions_rank_tree(const FlameTree *tree);

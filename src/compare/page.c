@@ -1,4 +1,5 @@
-#include "compare/page.h"
+/* The page that shows a comparison. */
+#include "compare/forms.h"
 
 #include "compare/describe.h"
 #include "report/html.h"
@@ -61,8 +62,8 @@ static void add_overview(GString *page, const Comparison *comparison)
         const ComparedWorkload *workload = comparison_workload(comparison, i);
         const Judgement *judgement = &workload->judgement;
         g_autofree char *finding = describe_finding(workload);
-        html_add(page, "<tr><td class='name'><a href='#w%u'>%s</a></td><td data-sort='%u'>", i + 1,
-                 workload->title, i);
+        html_add(page, "<tr><td class='name'><a href='#%s'>%s</a></td><td data-sort='%u'>",
+                 workload->anchor, workload->title, i);
         add_badge(page, workload);
         html_add(page, "</td>");
         page_add_cell(page, judgement->ratio, describe_change(judgement->ratio).text);
@@ -103,12 +104,12 @@ static bool is_same_folder(const char *first, const char *second)
     return g_str_equal(a, b);
 }
 
-static void add_functions(GString *page, const ComparedWorkload *workload, guint number)
+static void add_functions(GString *page, const ComparedWorkload *workload)
 {
     enum { MOST_RISES = 8, MOST_FALLS = 4, LONGEST_NAME = 300 };
     /* Of the workload's cost: anything less is lost in the noise of sampling. */
     const double least_ms = 0.003 * workload->judgement.base;
-    g_autofree char *id = g_strdup_printf("functions-%u", number);
+    g_autofree char *id = g_strconcat("functions-", workload->anchor, NULL);
     page_begin_table(page, id,
                      (const char *const[]){"Function", ">Change in self CPU", ">Of the base cost",
                                            ">Base", ">New", NULL});
@@ -130,10 +131,9 @@ static void add_functions(GString *page, const ComparedWorkload *workload, guint
     page_end_table(page);
 }
 
-static void add_details(GString *page, const Comparison *comparison, guint index,
-                        const char *reports)
+static void add_details(GString *page, const Comparison *comparison,
+                        const ComparedWorkload *workload, const char *reports)
 {
-    const ComparedWorkload *workload = comparison_workload(comparison, index);
     html_add(page, "<p>%s per %s%s.<br>",
              workload->basis == BASIS_SETTLED ? "Settled CPU" : "CPU from start to exit,",
              workload->unit, workload->paired ? ", paired by round" : "");
@@ -143,8 +143,8 @@ static void add_details(GString *page, const Comparison *comparison, guint index
         html_add(page, side == SIDE_BASE ? "<br>" : "</p>\n");
     }
     if (workload->functions->len > 0)
-        add_functions(page, workload, index + 1);
-    g_autofree char *graph = g_strdup_printf("w%u.svg", index + 1);
+        add_functions(page, workload);
+    g_autofree char *graph = g_strconcat(workload->anchor, ".svg", NULL);
     if (workload->tree)
         page_add_graph(page, graph, "Differential flamegraph");
     else
@@ -152,7 +152,7 @@ static void add_details(GString *page, const Comparison *comparison, guint index
                        "CPU time, or its launch folders are not at hand.</p>\n");
 }
 
-GString *comparison_page(const Comparison *comparison, const char *reports)
+GString *comparison_as_page(const Comparison *comparison, const char *reports)
 {
     g_autofree char *title =
         g_strdup_printf("%s against %s", comparison->names[SIDE_NEW], comparison->names[SIDE_BASE]);
@@ -173,13 +173,13 @@ GString *comparison_page(const Comparison *comparison, const char *reports)
              format_fixed(comparison->threshold, 1, "").text);
     for (guint i = 0; i < comparison->workloads->len; i++) {
         const ComparedWorkload *workload = comparison_workload(comparison, i);
-        html_add(page, "<section id='w%u'><h2>%s ", i + 1, workload->title);
+        html_add(page, "<section id='%s'><h2>%s ", workload->anchor, workload->title);
         add_badge(page, workload);
         html_add(page, "</h2>\n");
         if (workload->problem)
             html_add(page, "<p>Not compared: %s.</p>\n", workload->problem);
         else
-            add_details(page, comparison, i, reports);
+            add_details(page, comparison, workload, reports);
         html_add(page, "</section>\n");
     }
     return page;

@@ -1,9 +1,8 @@
 #include "compare/publish.h"
 
 #include "compare/describe.h"
-#include "compare/page.h"
+#include "compare/forms.h"
 #include "flame/svg.h"
-#include "report/html.h"
 #include "report/page.h"
 #include "report/report.h"
 #include "store/files.h"
@@ -22,10 +21,9 @@ static void remove_graphs(const char *folder)
     }
 }
 
-static bool write_graph(const Comparison *comparison, guint index, const char *folder,
-                        GError **error)
+static bool write_graph(const Comparison *comparison, const ComparedWorkload *workload,
+                        const char *folder, GError **error)
 {
-    const ComparedWorkload *workload = comparison_workload(comparison, index);
     g_autofree char *unit = g_strconcat("ms/", workload->unit, NULL);
     g_autofree char *subtitle = g_strdup_printf("%s against %s: %s", comparison->names[SIDE_NEW],
                                                 comparison->names[SIDE_BASE],
@@ -34,47 +32,8 @@ static bool write_graph(const Comparison *comparison, guint index, const char *f
     flame_write_svg(workload->tree,
                     &(FlameStyle){.title = workload->title, .subtitle = subtitle, .unit = unit},
                     svg);
-    g_autofree char *name = g_strdup_printf("w%u.svg", index + 1);
+    g_autofree char *name = g_strconcat(workload->anchor, ".svg", NULL);
     return page_write_file(folder, name, svg->str, error);
-}
-
-static void add_summary_row(GString *out, const ComparedWorkload *workload)
-{
-    enum { LONGEST_CELL = 120 };
-    const Judgement *judgement = &workload->judgement;
-    g_autofree char *finding = describe_finding(workload);
-    g_autofree char *short_title = format_shortened(workload->title, LONGEST_CELL);
-    g_autofree char *short_finding = format_shortened(finding, LONGEST_CELL);
-    markdown_add(out, judgement->verdict == VERDICT_REGRESSED ? "| %s | **%s** |" : "| %s | %s |",
-                 short_title, describe_outcome(workload));
-    markdown_add(out, " %s | %s | %s | %s | %s | %s |\n", describe_change(judgement->ratio).text,
-                 describe_interval(judgement->ratio_ci).text, format_cost(judgement->base).text,
-                 format_cost(judgement->new).text, workload->unit, short_finding);
-}
-
-/* Short enough to leave room for the scoreboard in a pull request comment. */
-static GString *summarize(const Comparison *comparison)
-{
-    enum { MOST_ROWS = 25, MOST_WARNINGS = 8, LONGEST_SENTENCE = 400 };
-    g_autofree char *headline = describe_headline(comparison);
-    g_autofree char *short_headline = format_shortened(headline, LONGEST_SENTENCE);
-    GString *out = g_string_new(NULL);
-    markdown_add(out, "## Comparison: %s\n\n%s\n\n%s against %s, at a threshold of %s%%.\n\n",
-                 verdict_name(comparison->verdict), short_headline, comparison->names[SIDE_NEW],
-                 comparison->names[SIDE_BASE], format_fixed(comparison->threshold, 1, "").text);
-    markdown_add(out, "| Workload | Verdict | Change | 95%% interval | Base | New | Per | Note |\n"
-                      "|---|---|--:|--:|--:|--:|---|---|\n");
-    guint count = comparison->workloads->len;
-    for (guint i = 0; i < MIN(count, MOST_ROWS); i++)
-        add_summary_row(out, comparison_workload(comparison, i));
-    if (count > MOST_ROWS)
-        markdown_add(out, "\n%u more are on the report's comparison page.\n", count - MOST_ROWS);
-    for (guint i = 0; i < MIN(comparison->warnings->len, MOST_WARNINGS); i++) {
-        g_autofree char *warning =
-            format_shortened(comparison->warnings->pdata[i], LONGEST_SENTENCE);
-        markdown_add(out, i == 0 ? "\n- %s\n" : "- %s\n", warning);
-    }
-    return out;
 }
 
 bool publish_comparison(const Comparison *comparison, const char *reports, GError **error)
@@ -86,15 +45,15 @@ bool publish_comparison(const Comparison *comparison, const char *reports, GErro
         return error_set_errno(error, "cannot create %s", folder);
     remove_graphs(folder);
     for (guint i = 0; i < comparison->workloads->len; i++) {
-        if (comparison_workload(comparison, i)->tree && !write_graph(comparison, i, folder, error))
+        const ComparedWorkload *workload = comparison_workload(comparison, i);
+        if (workload->tree && !write_graph(comparison, workload, folder, error))
             return false;
     }
-    g_autoptr(GString) page = comparison_page(comparison, reports);
-    g_autoptr(GString) summary = summarize(comparison);
-    g_autoptr(cJSON) json = describe_as_json(comparison);
-    g_autofree char *line = json_to_line(json);
+    g_autoptr(GString) page = comparison_as_page(comparison, reports);
+    g_autofree char *summary = comparison_as_markdown(comparison);
+    g_autofree char *json = comparison_as_json(comparison);
     return page_write(page, folder, "index.html", error) &&
-           page_write_file(folder, "summary.md", summary->str, error) &&
-           page_write_file(folder, "compare.json", line, error) &&
+           page_write_file(folder, "summary.md", summary, error) &&
+           page_write_file(folder, "compare.json", json, error) &&
            report_write_index(reports, NULL, error);
 }

@@ -1,6 +1,7 @@
 #include "store/facts.h"
 
 #include <math.h>
+#include <string.h>
 
 const char *facts_workload(const cJSON *result)
 {
@@ -37,4 +38,11 @@ bool facts_is_whole_run(const cJSON *result)
     bool left_running = cJSON_IsNull(json_get(result, "exit"));
     return !facts_counts_ops(result) && cJSON_IsFalse(json_get(result, "stopped")) &&
            !left_running && isfinite(json_get_number(result, "cpu_s"));
+}
+
+bool facts_samples_cpu(const cJSON *result)
+{
+    const cJSON *profile = json_get(result, "profile");
+    const char *event = json_get_text(profile, "event");
+    return !cJSON_IsFalse(json_get(profile, "clock")) || (event && strstr(event, "cycles"));
 }

@@ -20,3 +20,7 @@ bool facts_counts_ops(const cJSON *result);
 /* Whether a program with no ops ran to its end. Its `cpu` is then a load, which stays the same
  * however slow a busy program gets, so its cost is all of `cpu_s`. */
 bool facts_is_whole_run(const cJSON *result);
+
+/* Whether its profile shares out CPU. A share of page faults or cache misses is none of the cost.
+ */
+bool facts_samples_cpu(const cJSON *result);
