@@ -171,6 +171,13 @@ def test_too_little_to_go_on_says_how_many_rounds(simmer, costs):
     assert f"{rounds} rounds" in simmer("compare", "base", "new", status=3).stdout
 
 
+def test_the_threshold_is_shown_as_it_was_given(simmer):
+    compare(simmer, launches("a", STEADY), launches("a", STEADY), "--threshold", 0.25, status=0)
+    assert "threshold, 0.25% either" in (simmer.cwd / "new/compare/index.html").read_text()
+    assert "new against base, at a threshold of 0.25%" in (
+        simmer.cwd / "new/summary.md").read_text()
+
+
 def test_one_regression_is_found_among_fifty_workloads(simmer):
     noise = random.Random(5)
 

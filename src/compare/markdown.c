@@ -24,9 +24,9 @@ char *comparison_as_markdown(const Comparison *comparison)
     g_autofree char *headline = describe_headline(comparison);
     g_autofree char *short_headline = format_shortened(headline, LONGEST_SENTENCE);
     GString *out = g_string_new(NULL);
-    markdown_add(out, "## Comparison: %s\n\n%s\n\n%s against %s, at a threshold of %s%%.\n\n",
+    markdown_add(out, "## Comparison: %s\n\n%s\n\n%s against %s, at a threshold of %g%%.\n\n",
                  verdict_name(comparison->verdict), short_headline, comparison->names[SIDE_NEW],
-                 comparison->names[SIDE_BASE], format_fixed(comparison->threshold, 1, "").text);
+                 comparison->names[SIDE_BASE], comparison->threshold);
     markdown_add(out, "| Workload | Verdict | Change | 95%% interval | Base | New | Per | Note |\n"
                       "|---|---|--:|--:|--:|--:|---|---|\n");
     guint count = comparison->workloads->len;

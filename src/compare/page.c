@@ -169,8 +169,8 @@ GString *comparison_as_page(const Comparison *comparison, const char *reports)
     add_overview(page, comparison);
     html_add(page,
              "<p class='muted'>Intervals come from the variation between launches. The shaded "
-             "band is the threshold, %s%% either way.</p></section>\n",
-             format_fixed(comparison->threshold, 1, "").text);
+             "band is the threshold, %g%% either way.</p></section>\n",
+             comparison->threshold);
     for (guint i = 0; i < comparison->workloads->len; i++) {
         const ComparedWorkload *workload = comparison_workload(comparison, i);
         html_add(page, "<section id='%s'><h2>%s ", workload->anchor, workload->title);

@@ -77,10 +77,9 @@ void chart_add_axis(GString *page, const Chart *chart)
     double interval = chart_round_up(chart->end / MOST_TICKS);
     html_add(page, "<svg class='axis' aria-hidden='true'>");
     for (unsigned i = 0; i <= MOST_TICKS && i * interval <= chart->end; i++) {
-        g_autofree char *label = g_strdup_printf("%g s", i * interval);
         double percent = 100 * i * interval / chart->end;
-        html_add(page, "<line x1='%.2f%%' x2='%.2f%%' y2='4'/><text x='%.2f%%' y='16'>%s</text>",
-                 percent, percent, percent, label);
+        html_add(page, "<line x1='%.2f%%' x2='%.2f%%' y2='4'/><text x='%.2f%%' y='16'>%g s</text>",
+                 percent, percent, percent, i * interval);
     }
     html_add(page, "</svg>\n");
 }

@@ -55,7 +55,7 @@ static void fill(GString *out, Escape *escape, const char *template, va_list arg
             g_string_append_uri_escaped(out, va_arg(arguments, const char *), "/", false);
             break;
         case 'g':
-            g_string_append(out, format_figure(va_arg(arguments, double)).text);
+            g_string_append_printf(out, "%g", va_arg(arguments, double));
             break;
         case '.':
             g_string_append(out, format_fixed(va_arg(arguments, double), mark[2] - '0', "").text);

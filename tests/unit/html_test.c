@@ -6,10 +6,10 @@
 TEST(templates_escape_text_and_links)
 {
     g_autoptr(GString) out = g_string_new(NULL);
-    html_add(out, "<a href='%p'>%s</a> %g %.1f %u%%", "javascript:a b/c'", "<'\xff&", 7.31249, NAN,
+    html_add(out, "<a href='%p'>%s</a> %g %.1f %u%%", "javascript:a b/c'", "<'\xff&", 7.3125, NAN,
              3);
     assert_string_equal(out->str,
-                        "<a href='javascript%3Aa%20b/c%27'>&lt;&apos;\uFFFD&amp;</a> 7.312 – 3%");
+                        "<a href='javascript%3Aa%20b/c%27'>&lt;&apos;\uFFFD&amp;</a> 7.3125 – 3%");
 }
 
 TEST(markdown_keeps_names_readable_and_markup_out)

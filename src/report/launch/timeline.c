@@ -189,8 +189,7 @@ void launch_page_add_timeline(GString *page, const cJSON *result, const StoredTi
     Chart chart = {json_get_number(result, "wall_s"), json_get(result, "settled_spans")};
     if (!(chart.end > 0) || !(series || timeline->outline))
         return;
-    g_string_append_printf(page, "<section><h2>Timeline</h2>\n<div id='timeline' data-end='%g'>\n",
-                           chart.end);
+    html_add(page, "<section><h2>Timeline</h2>\n<div id='timeline' data-end='%g'>\n", chart.end);
     add_cost_lane(page, &chart, result);
     if (!add_threads_lane(page, &chart, timeline->outline))
         add_series_lane(page, &chart, series, SERIES_CPU);
