@@ -5,6 +5,7 @@ import xml.etree.ElementTree as ET
 
 import pytest
 from harness import Simmer
+from stored_results import check_pages
 
 STEADY = [10.0, 10.02, 9.98, 10.01, 9.99, 10.0]
 
@@ -132,6 +133,14 @@ def test_files_without_folders_rank_by_their_lines(simmer):
     done = simmer("compare", "--json", "base/scoreboard.jsonl", "new/scoreboard.jsonl", status=1)
     assert json.loads(done.stdout)["workloads"][0]["functions"][0]["delta_ms"] == pytest.approx(10)
     assert "top ten" in done.stderr and not (simmer.cwd / "new" / "compare").exists()
+
+
+def test_the_page_can_go_to_a_new_directory(simmer):
+    answer = compare(simmer, launches("a", STEADY), launches("a", STEADY, 2), "--reports", "out",
+                     status=1)
+    assert answer["warnings"] == []
+    check_pages(simmer.cwd / "out")
+    assert "regressed" in (simmer.cwd / "out" / "summary.md").read_text()
 
 
 def test_a_file_beside_the_folders_of_another_run_does_not_use_them(simmer):

@@ -38,6 +38,8 @@ static bool write_graph(const Comparison *comparison, const ComparedWorkload *wo
 
 bool publish_comparison(const Comparison *comparison, const char *reports, GError **error)
 {
+    if (!store_create(reports, error))
+        return false;
     g_autofree char *folder = g_build_filename(reports, STORE_COMPARISON, NULL);
     if (g_file_test(folder, G_FILE_TEST_IS_SYMLINK))
         return error_set(error, "%s is a link, which may lead out of the report", folder);
