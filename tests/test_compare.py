@@ -5,7 +5,7 @@ import xml.etree.ElementTree as ET
 
 import pytest
 from harness import Simmer
-from stored_results import check_pages
+from stored_results import Page, check_pages
 
 STEADY = [10.0, 10.02, 9.98, 10.01, 9.99, 10.0]
 
@@ -230,6 +230,24 @@ def test_sides_with_several_variants_pair_by_name(simmer):
     new = launches("a", STEADY, 3, variant="native") + launches("a", STEADY, 2, variant="jit")
     answer = compare(simmer, base, new, status=1)
     assert [(w["variant"], w["ratio"]) for w in answer["workloads"]] == [("jit", 2), ("native", 1)]
+
+
+def suite(wl, base, other):
+    return (launches(wl, STEADY, 2, variant=other, base=base)
+            + launches(wl, STEADY, variant=base, base=base))
+
+
+@pytest.mark.parametrize("results, ratios", [
+    (launches("lone", [1]) + suite("a", "old", "next"), {"a": 2, "lone": None}),
+    (suite("a", "old", "next") + suite("b", "gcc", "clang"), {"a": 2, "b": 2}),
+    (launches("a", STEADY, 2, kind="jit") + launches("a", STEADY, kind="native"), {"a": 2}),
+], ids=["a lone launch first", "two suites", "no suite"])
+def test_one_report_is_compared_with_the_bases_that_its_index_shows(simmer, results, ratios):
+    store(simmer.cwd, "reports", results)
+    answer = json.loads(simmer("compare", "--json", "reports", status=1).stdout)
+    assert {w["wl"]: w["ratio"] for w in answer["workloads"]} == ratios
+    shown = Page(simmer.cwd / "reports" / "index.html").column("workloads", "Ratio to base")
+    assert shown.count("2.000×") == list(ratios.values()).count(2)
 
 
 def test_other_hosts_and_settings_are_warned_of_once(simmer):

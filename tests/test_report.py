@@ -37,6 +37,11 @@ def test_medians_spreads_ratios_and_their_geometric_mean(index_of, scratch):
     assert "| a | new | 4.000 ms/op | 3.600 – 4.400 ms | 2.000× | 3 |" in summary(scratch)
 
 
+def test_a_suites_base_outranks_an_earlier_lone_launch(index_of):
+    page = index_of([result("a", 8), *rounds("a", "old", [2], base="old")])
+    assert page.column("workloads", "Ratio to base") == ["", "4.000×"]
+
+
 def test_failures_come_first_and_enter_no_figure(index_of, scratch):
     page = index_of([result("fine"), result("shaky", 2), result("shaky", 50, ok=False, err="boom"),
                      failure("dead"), result("short", None)])

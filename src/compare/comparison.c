@@ -226,7 +226,7 @@ static char *name_side(const Comparison *comparison, Side side)
     for (guint i = 0; i < comparison->pairs->len; i++) {
         const char *variant = g_array_index(comparison->pairs, Pair, i).sides[side].variant;
         if (name && variant && strcmp(name, variant) != 0)
-            return g_strdup("the other variants");
+            return g_strdup(side == SIDE_BASE ? "the base variants" : "the other variants");
         name = variant ?: name;
     }
     return g_strdup(name ?: source->path);

@@ -69,22 +69,29 @@ static Workload *find_workload(GPtrArray *workloads, GHashTable *by_name, const 
     return workload;
 }
 
-/* `only` holds for each side the variant to keep, or NULL for all. */
-static GPtrArray *gather_workloads(const Source sources[SIDES], const char *const only[SIDES])
+/* `bases` gives the base variant of each workload if the sources are one report; else it is NULL.
+ */
+static bool belongs_to(Side side, const Source *source, GHashTable *bases, const cJSON *result)
+{
+    const char *variant = variant_of(result);
+    if (json_get_number(result, "signal") > 0 ||
+        (source->variant && strcmp(variant, source->variant) != 0))
+        return false;
+    return !bases || g_str_equal(variant, g_hash_table_lookup(bases, facts_workload(result))) ==
+                         (side == SIDE_BASE);
+}
+
+static GPtrArray *gather_workloads(const Source sources[SIDES], GHashTable *bases)
 {
     GPtrArray *workloads = g_ptr_array_new_with_free_func(free_workload);
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
-    bool one_report = sources[SIDE_BASE].results == sources[SIDE_NEW].results;
     for (Side side = 0; side < SIDES; side++) {
         const cJSON *result;
         cJSON_ArrayForEach (result, sources[side].results) {
-            const char *wl = facts_workload(result);
-            const char *variant = variant_of(result);
-            if (json_get_number(result, "signal") > 0 ||
-                (only[side] && strcmp(variant, only[side]) != 0) ||
-                (one_report && side == SIDE_NEW && strcmp(variant, only[SIDE_BASE]) == 0))
+            if (!belongs_to(side, &sources[side], bases, result))
                 continue;
-            add_launch(find_workload(workloads, by_name, wl)->groups[side], result);
+            Workload *workload = find_workload(workloads, by_name, facts_workload(result));
+            add_launch(workload->groups[side], result);
         }
     }
     return workloads;
@@ -146,41 +153,72 @@ static bool check_variant(const Source *source, GError **error)
                      names);
 }
 
-/* The base that the suite named, or else the first variant that is not asked for as the new one. */
-static const char *choose_base(const Source sources[SIDES], GError **error)
+/* The base that the launch's suite named, unless that is asked for as the new side; else NULL. */
+static const char *named_base(const cJSON *result, const char *new)
 {
-    g_autoptr(GPtrArray) variants = list_variants(&sources[SIDE_BASE]);
+    const char *named = json_get_text(result, "base");
+    return g_strcmp0(named, new) != 0 ? named : NULL;
+}
+
+/* For workloads that name none: the base of a suite in the report, a customary one, or the first of
+ * `variants`, which are at least two. */
+static const char *usual_base(const cJSON *results, const char *const *variants, const char *new)
+{
+    const cJSON *result;
+    cJSON_ArrayForEach (result, results) {
+        if (named_base(result, new))
+            return named_base(result, new);
+    }
+    for (const char *const *name = FACTS_CUSTOMARY_BASES; *name; name++) {
+        if (g_strv_contains(variants, *name) && g_strcmp0(*name, new) != 0)
+            return *name;
+    }
+    return variants[g_strcmp0(variants[0], new) == 0];
+}
+
+/* A workload keeps the first base that it is offered. */
+static void offer_base(GHashTable *bases, const cJSON *result, const char *base)
+{
+    if (base && !g_hash_table_contains(bases, facts_workload(result)))
+        g_hash_table_insert(bases, (void *)facts_workload(result), (void *)base);
+}
+
+/* The base variant of each workload of one report, by the workload's name. */
+static GHashTable *choose_bases(const Source sources[SIDES], GError **error)
+{
+    const Source *report = &sources[SIDE_BASE];
+    g_autoptr(GPtrArray) variants = list_variants(report);
     const char **names = (const char **)variants->pdata, *new = sources[SIDE_NEW].variant;
     if (!names[0] || !names[1]) {
         error_set(error,
                   "%s holds only one variant; give a second report to compare it with, as in "
                   "'simmer compare BASE NEW'",
-                  sources[SIDE_BASE].path);
+                  report->path);
         return NULL;
     }
-    if (sources[SIDE_BASE].variant)
-        return sources[SIDE_BASE].variant;
-    const char *named = json_get_text(sources[SIDE_BASE].results->child, "base");
-    if (named && g_strv_contains(names, named) && g_strcmp0(named, new) != 0)
-        return named;
-    return names[g_strcmp0(names[0], new) == 0];
+    GHashTable *bases = g_hash_table_new(g_str_hash, g_str_equal);
+    const cJSON *result;
+    cJSON_ArrayForEach (result, report->results)
+        offer_base(bases, result, report->variant ?: named_base(result, new));
+    const char *usual = usual_base(report->results, names, new);
+    cJSON_ArrayForEach (result, report->results)
+        offer_base(bases, result, usual);
+    return bases;
 }
 
 GArray *pairs_find(const Source sources[SIDES], GError **error)
 {
     if (!check_variant(&sources[SIDE_BASE], error) || !check_variant(&sources[SIDE_NEW], error))
         return NULL;
-    const char *only[SIDES] = {sources[SIDE_BASE].variant, sources[SIDE_NEW].variant};
-    if (sources[SIDE_BASE].results == sources[SIDE_NEW].results) {
-        only[SIDE_BASE] = choose_base(sources, error);
-        if (!only[SIDE_BASE])
-            return NULL;
-    }
-    g_autoptr(GPtrArray) workloads = gather_workloads(sources, only);
+    bool one_report = sources[SIDE_BASE].results == sources[SIDE_NEW].results;
+    g_autoptr(GHashTable) bases = one_report ? choose_bases(sources, error) : NULL;
+    if (one_report && !bases)
+        return NULL;
+    g_autoptr(GPtrArray) workloads = gather_workloads(sources, bases);
     GArray *pairs = g_array_new(false, false, sizeof(Pair));
     g_array_set_clear_func(pairs, clear_pair);
     for (guint i = 0; i < workloads->len; i++)
-        pair_workload(pairs, workloads->pdata[i], only[SIDE_BASE] != NULL);
+        pair_workload(pairs, workloads->pdata[i], one_report || sources[SIDE_BASE].variant);
     return pairs;
 }
 

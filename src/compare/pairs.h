@@ -26,7 +26,7 @@ typedef struct {
 } Pair;
 
 /* Lists (of Pair) each workload, or each of its variants where a side holds several. Within one
- * report, each variant is paired with the base variant. A launch that a signal cut short is left
+ * report, each variant is paired with its workload's base. A launch that a signal cut short is left
  * out. Fails if a variant that was asked for is not there. */
 GArray *pairs_find(const Source sources[SIDES], GError **error);
 

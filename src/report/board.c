@@ -173,15 +173,16 @@ const Row *board_find_peer(const Board *board, const Row *row, const char *varia
 /* A suite names its base. Other scripts go by custom, and at worst the first variant serves. */
 static const char *base_variant(const Board *board, const Workload *workload)
 {
-    static const char *const CUSTOMARY[] = {"ncpu", "base", "native", "nship"};
-    const Entry *first = ((const Row *)workload->rows->pdata[0])->first;
-    if (json_get_text(first->result, "base"))
-        return json_get_text(first->result, "base");
-    for (size_t i = 0; i < G_N_ELEMENTS(CUSTOMARY); i++) {
-        if (find_row(board, KEY(workload->name, CUSTOMARY[i])))
-            return CUSTOMARY[i];
+    for (unsigned i = 0; i < workload->rows->len; i++) {
+        const Row *row = workload->rows->pdata[i];
+        if (json_get_text(row->first->result, "base"))
+            return json_get_text(row->first->result, "base");
     }
-    return first->variant;
+    for (const char *const *name = FACTS_CUSTOMARY_BASES; *name; name++) {
+        if (find_row(board, KEY(workload->name, *name)))
+            return *name;
+    }
+    return ((const Row *)workload->rows->pdata[0])->first->variant;
 }
 
 static gint base_first(gconstpointer a, gconstpointer b, gpointer base)

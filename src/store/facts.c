@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+const char *const FACTS_CUSTOMARY_BASES[] = {"ncpu", "base", "native", "nship", NULL};
+
 const char *facts_workload(const cJSON *result)
 {
     return json_get_text(result, "wl") ?: json_get_text(result, "label");

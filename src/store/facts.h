@@ -9,6 +9,9 @@ const char *facts_workload(const cJSON *result);
 const char *facts_label(const cJSON *result);
 /* `variant`, or else `kind`, which tells a JIT from a native build outside a suite; or NULL. */
 const char *facts_variant(const cJSON *result);
+/* The variants that serve as the base where no suite has named one in `base`: NULL-ended, best
+ * first. */
+extern const char *const FACTS_CUSTOMARY_BASES[];
 /* What `cpu` is per: `unit`, or else "op". */
 const char *facts_unit(const cJSON *result);
 
