@@ -4,7 +4,7 @@
 #include "cli/flame_style.h"
 #include "cli/output.h"
 #include "convert/difference.h"
-#include "convert/export.h"
+#include "convert/output.h"
 #include "flame/folded.h"
 
 #include <unistd.h>
@@ -88,8 +88,8 @@ static bool choose_input(Format format, InputOptions *input, GError **error)
         .format = choice,
         .perf = {.naming = {given.pid, given.tid, given.addresses, given.kernel || mark_all,
                             given.jit || mark_all, mark_all},
-                 .event = given.event,
-                 .reverse = given.reverse},
+                 .event = given.event},
+        .reverse = given.reverse,
         .chart = given.chart && format == FORMAT_SVG,
         .graph = given.graph,
     };
@@ -137,8 +137,8 @@ static int write_stacks(const Stacks *stacks, Format format, FlameStyle style)
     else if (format == FORMAT_FOLDED)
         flame_write_folded(stacks->tree, out);
     else if (format == FORMAT_SPEEDSCOPE)
-        export_speedscope(stacks, style.title, out);
-    else if (!export_pprof(stacks, out, &error))
+        output_speedscope(stacks, style.title, out);
+    else if (!output_pprof(stacks, out, &error))
         return cli_fail(error);
     return cli_write_output(given.output, out);
 }

@@ -53,10 +53,11 @@ static bool is_clock(const char *event)
     return g_str_has_prefix(event, "cpu-clock") || g_str_has_prefix(event, "task-clock");
 }
 
-static size_t read_perf_script(Stacks *stacks, FlameLines *lines, const PerfReading *reading,
+static size_t read_perf_script(Stacks *stacks, FlameLines *lines, const InputOptions *options,
                                Warnings *warnings, GError **error)
 {
-    g_auto(PerfSummary) summary = perf_script_read(stacks->tree, lines, reading);
+    const PerfReading *reading = &options->perf;
+    g_auto(PerfSummary) summary = perf_script_read(stacks->tree, lines, reading, options->reverse);
     if (summary.other_events && !summary.event)
         error_set(error, "%s has no samples of '%s', only of: %s", flame_lines_origin(lines),
                   reading->event, summary.other_events);
@@ -104,10 +105,10 @@ Stacks *input_read_lines(FlameLines *lines, const InputOptions *options, Warning
     }
     g_autoptr(Stacks) stacks = stacks_new(options);
     InputFormat format = options->format ?: detect_format(lines, warnings);
-    FlameFolding folding = {format == INPUT_TWO_COLUMNS, options->perf.reverse};
+    FlameFolding folding = {format == INPUT_TWO_COLUMNS, options->reverse};
     g_autoptr(GError) failure = NULL;
     size_t count = format == INPUT_PERF_SCRIPT
-                       ? read_perf_script(stacks, lines, &options->perf, warnings, &failure)
+                       ? read_perf_script(stacks, lines, options, warnings, &failure)
                        : flame_read_folded(stacks->tree, lines, folding);
     if (!failure && check_reading(stacks, lines, count, warnings, &failure))
         return g_steal_pointer(&stacks);
@@ -160,8 +161,8 @@ static Stacks *read_launch(const char *folder, const InputOptions *options, Warn
         return NULL;
     g_autoptr(Stacks) stacks = stacks_new(options);
     describe_launch(stacks, result, graph);
-    size_t count = flame_read_folded(
-        stacks->tree, lines, (FlameFolding){.reverse = options->perf.reverse, .verbatim = true});
+    size_t count = flame_read_folded(stacks->tree, lines,
+                                     (FlameFolding){.reverse = options->reverse, .verbatim = true});
     return check_reading(stacks, lines, count, warnings, error) ? g_steal_pointer(&stacks) : NULL;
 }
 

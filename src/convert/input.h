@@ -8,7 +8,8 @@ typedef enum { INPUT_DETECT, INPUT_FOLDED, INPUT_TWO_COLUMNS, INPUT_PERF_SCRIPT 
 
 typedef struct {
     InputFormat format;
-    PerfReading perf;  /* whose `reverse` holds for every format */
+    PerfReading perf;
+    bool reverse;      /* take each stack from its innermost frame */
     bool chart;        /* keep the order of the stacks */
     const char *graph; /* of a launch's folder; NULL for "settled", or else "whole" */
 } InputOptions;

@@ -18,6 +18,7 @@ typedef struct {
     FlameTree *tree;
     FlameLines *lines;
     const PerfReading *reading;
+    bool reverse;
     PerfSummary summary;
     GPtrArray *other_events;
     Sample sample;
@@ -49,7 +50,7 @@ static void end_sample(Reader *reader)
         }
         uint32_t node = FLAME_ROOT;
         for (guint i = 0; i < names->len; i++) {
-            guint at = reader->reading->reverse ? i : names->len - 1 - i;
+            guint at = reader->reverse ? i : names->len - 1 - i;
             node = flame_child(reader->tree, node, g_array_index(names, uint32_t, at));
         }
         flame_add(reader->tree, node, FLAME_AFTER, sample->weight);
@@ -227,7 +228,8 @@ static void read_line(Reader *reader, const FlameLine *line)
     }
 }
 
-PerfSummary perf_script_read(FlameTree *tree, FlameLines *lines, const PerfReading *reading)
+PerfSummary perf_script_read(FlameTree *tree, FlameLines *lines, const PerfReading *reading,
+                             bool reverse)
 {
     g_autoptr(GPtrArray) others = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GArray) names = g_array_new(false, false, sizeof(uint32_t));
@@ -236,6 +238,7 @@ PerfSummary perf_script_read(FlameTree *tree, FlameLines *lines, const PerfReadi
     Reader reader = {tree,
                      lines,
                      reading,
+                     reverse,
                      .other_events = others,
                      .sample = {.thread = thread, .names = names},
                      .scratch = scratch,

@@ -6,7 +6,6 @@
 typedef struct {
     PerfNaming naming;
     const char *event; /* keep only this one; NULL for the first that occurs */
-    bool reverse;      /* take each stack from its innermost frame */
 } PerfReading;
 
 typedef struct {
@@ -19,8 +18,10 @@ typedef struct {
 void perf_summary_clear(PerfSummary *summary);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PerfSummary, perf_summary_clear)
 
-/* Adds the samples to `tree`, and rejects the lines that are not perf's. */
-PerfSummary perf_script_read(FlameTree *tree, FlameLines *lines, const PerfReading *reading);
+/* Adds the samples to `tree`, from their innermost frame if `reverse` is set, and rejects the lines
+ * that are not perf's. */
+PerfSummary perf_script_read(FlameTree *tree, FlameLines *lines, const PerfReading *reading,
+                             bool reverse);
 
-/* Whether the line is more likely perf's than a folded stack, given that it ends in a number. */
+/* Whether the line is more likely perf's than a folded stack, which `ends_in_number`. */
 bool perf_script_claims(const FlameLine *line, bool ends_in_number);

@@ -4,6 +4,6 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    check_stacks(data, size, &(InputOptions){.perf.reverse = size & 1, .chart = size & 2});
+    check_stacks(data, size, &(InputOptions){.reverse = size & 1, .chart = size & 2});
     return 0;
 }

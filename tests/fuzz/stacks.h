@@ -1,6 +1,6 @@
 /* What must hold for any stacks that simmer has read. */
 #pragma once
-#include "convert/export.h"
+#include "convert/output.h"
 #include "flame/folded.h"
 #include "flame/svg.h"
 
@@ -39,6 +39,6 @@ static void check_stacks(const uint8_t *data, size_t size, const InputOptions *o
     flame_write_svg(stacks->tree, &(FlameStyle){.unit = stacks->counted}, out);
     check_markup(out);
     check_folding_keeps_weights(stacks->tree);
-    export_speedscope(stacks, "title", out);
-    export_pprof(stacks, out, NULL);
+    output_speedscope(stacks, "title", out);
+    output_pprof(stacks, out, NULL);
 }

@@ -1,5 +1,5 @@
 /* Protobuf messages that are joined read as one, so the profile is packed a piece at a time. */
-#include "convert/export.h"
+#include "convert/output.h"
 
 #include "src/convert/pprof.pb-c.h"
 
@@ -114,7 +114,7 @@ static bool append_gzipped(const GString *bytes, GString *out, GError **error)
     return true;
 }
 
-bool export_pprof(const Stacks *stacks, GString *out, GError **error)
+bool output_pprof(const Stacks *stacks, GString *out, GError **error)
 {
     const FlameTree *tree = stacks->tree;
     bool in_millionths = !stacks->ns && has_fractions(tree);

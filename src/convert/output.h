@@ -4,7 +4,7 @@
 #include "convert/input.h"
 
 /* Appends a gzipped pprof profile. Fails on weights that do not fit its integers. */
-bool export_pprof(const Stacks *stacks, GString *out, GError **error);
+bool output_pprof(const Stacks *stacks, GString *out, GError **error);
 
 /* Appends a speedscope file. */
-void export_speedscope(const Stacks *stacks, const char *title, GString *out);
+void output_speedscope(const Stacks *stacks, const char *title, GString *out);

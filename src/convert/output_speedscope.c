@@ -1,4 +1,4 @@
-#include "convert/export.h"
+#include "convert/output.h"
 
 #include "base/json.h"
 #include "flame/number.h"
@@ -47,7 +47,7 @@ static cJSON *new_profile(const Stacks *stacks, FlameColumn column, const char *
     return profile;
 }
 
-void export_speedscope(const Stacks *stacks, const char *title, GString *out)
+void output_speedscope(const Stacks *stacks, const char *title, GString *out)
 {
     const FlameTree *tree = stacks->tree;
     g_autoptr(cJSON) file = cJSON_CreateObject();
