@@ -66,7 +66,8 @@ def test_an_endless_line_is_refused(simmer):
     assert "64 MiB" in simmer("flame", "--input-format", "folded", "/dev/zero", status=1).stderr
 
 
-@pytest.mark.parametrize("option", ["--width=nan", "--colors=pink", "--format=png", "--height=0"])
+@pytest.mark.parametrize("option", ["--width=nan", "--colors=pink", "--format=png", "--height=0",
+                                    "--bgcolors=#rrggbb"])
 def test_a_bad_option_is_named(simmer, option):
     assert option.split("=")[0] in simmer("flame", option, input=CLEAN, status=2).stderr
 

@@ -1,7 +1,7 @@
 /* simmer export: stored results for a spreadsheet or a benchmark tracker. */
 #include "cli/command.h"
 
-#include "base/suggest.h"
+#include "cli/choice.h"
 #include "report/export/export.h"
 #include "store/store.h"
 
@@ -13,15 +13,6 @@ static const char *const NAMES[] = {"csv", "lnt", "github", "bencher", NULL};
 static Exporter *const EXPORTERS[] = {export_csv, export_lnt, export_github, export_bencher};
 
 static char *format, *machine, *revision;
-
-static Exporter *find_exporter(const char *name)
-{
-    for (size_t i = 0; NAMES[i]; i++) {
-        if (g_ascii_strcasecmp(name, NAMES[i]) == 0)
-            return EXPORTERS[i];
-    }
-    return NULL;
-}
 
 static char *export_path(const char *path, Exporter *exporter, Warnings *warnings, GError **error)
 {
@@ -36,16 +27,14 @@ static int run(int count, char **arguments)
 {
     if (!format)
         return cli_fail_usage("choose a --format: " FORMAT_NAMES);
-    Exporter *exporter = find_exporter(format);
-    if (!exporter) {
-        g_autofree char *hint = suggest_hint(format, NAMES);
-        return cli_fail_usage("--format takes " FORMAT_NAMES ", not '%s'%s", format, hint);
-    }
+    g_autoptr(GError) error = NULL;
+    int choice = cli_choose("--format", format, NAMES, &error);
+    if (choice < 0)
+        return cli_fail(error);
     if (count != 1)
         return cli_fail_usage("name one report directory or .jsonl file");
     g_autoptr(Warnings) warnings = warnings_new();
-    g_autoptr(GError) error = NULL;
-    g_autofree char *text = export_path(*arguments, exporter, warnings, &error);
+    g_autofree char *text = export_path(*arguments, EXPORTERS[choice], warnings, &error);
     cli_warn(warnings);
     return text ? cli_print(text, strlen(text)) : cli_fail(error);
 }

@@ -4,8 +4,6 @@
 #include "cli/choice.h"
 #include "flame/colour.h"
 
-#include <string.h>
-
 /* Leaves `number` as it is if `text` is NULL. */
 static bool parse_number(const char *option, const char *text, const char *suffix, double least,
                          double most, double *number, GError **error)
@@ -35,11 +33,13 @@ static bool parse_min_width(const char *text, FlameStyle *style, GError **error)
 
 static bool parse_background(const char *text, FlameStyle *style, GError **error)
 {
-    static const char *const NAMES[] = {"yellow", "blue", "green", "grey", "#rrggbb", NULL};
-    static const char *const TINTS[] = {"#faf7dc", "#e9edfc", "#e8f5e6", "#f0f0f0", NULL};
-    if (!text || g_regex_match_simple("^#[0-9a-fA-F]{6}$", text, G_REGEX_RAW, 0)) {
+    static const char *const NAMES[] = {"yellow", "blue", "green", "grey", NULL};
+    static const char *const TINTS[] = {"#faf7dc", "#e9edfc", "#e8f5e6", "#f0f0f0"};
+    if (!text || *text == '#') {
         style->background = text;
-        return true;
+        return !text || g_regex_match_simple("^#[0-9a-fA-F]{6}\\z", text, G_REGEX_RAW, 0) ||
+               error_set_usage(error, "--bgcolors: expected six hex digits after #, not '%s'",
+                               text);
     }
     int choice = cli_choose("--bgcolors", text, NAMES, error);
     style->background = choice < 0 ? NULL : TINTS[choice];
