@@ -12,8 +12,8 @@ from stored_results import HOSTILE, failure, result, rounds, store
 
 JENKINS_POLICY = "sandbox allow-same-origin; default-src 'none'; img-src 'self'; style-src 'self';"
 
-# Four seconds on one core: one of interpreting, then three of 10 ms ops, in which `hash` has two
-# callers, one of them recursive.
+# Four seconds on one core: one of interpreting, then three of 10 ms ops, in which `hash` is inlined
+# into two callers, one of them recursive.
 FRAMES = ["app", "main", "interpret", "parse", "hash_[i]", "render_[j]", HOSTILE]
 STACKS = [-1, 0, 0, 1, 1, 2, 1, 3, 3, 4, 1, 5, 5, 5, 6, 4, 1, 6]
 OPS = [3, 400000, 4, 300000, 6, 100000, 7, 100000, 8, 100000]
@@ -22,7 +22,7 @@ TIMELINE = {"schema": 1, "edges": [0, 1, 2, 3, 4], "frames": FRAMES, "stacks": S
 LAUNCH = result("app", 10, dir="app", settled_spans=[[1, 4]], settled_ops=300, settled_from=1,
                 profile={"event": "cpu-clock", "clock": True},
                 launch_counters={"MEM_LOAD_RETIRED:L3_MISS:u=1:k=0": 10**12},
-                functions=[{"name": "parse", "share": .4, "ms": 4}],
+                functions=[{"name": "parse", "share": .7, "ms": 7}],
                 series=[[t, t, .5, 20] for t in range(1, 5)],
                 windows=[{"t0": t, "t1": t + 1, "ops": 100, "cpu": 10} for t in range(4)])
 
@@ -103,9 +103,8 @@ def test_the_settled_graph_and_its_functions_come_first(page):
             f"{HOSTILE} (1 ms/op, 10.00%)"} <= set(page.boxes())
     rows = zip(*(page.column("functions", number) for number in (1, 2, 3, 5)))
     assert {name: rest for name, *rest in rows} == {
-        "parse": ["native", "40.0%", "70.0%"], "hash": ["inlined", "40.0%", "40.0%"],
-        "render": ["JIT", "10.0%", "20.0%"], HOSTILE: ["native", "10.0%", "10.0%"],
-        "main": ["native", "0.0%", "100.0%"]}
+        "parse": ["native", "70.0%", "70.0%"], "render": ["JIT", "20.0%", "20.0%"],
+        HOSTILE: ["native", "10.0%", "10.0%"], "main": ["native", "0.0%", "100.0%"]}
 
 
 def test_zoom_and_search(page):
@@ -138,7 +137,11 @@ def test_spans_can_be_chosen_without_a_mouse(page):
 
 
 def test_callers_of_a_function(page):
-    page.click("//table[@id='functions']//tr[td='hash']//button")
+    page.click("//table[@id='functions']//tr[td='render']//button")
+    assert {"render (2 ms/op, 100.00%)", "main (2 ms/op, 100.00%)"} <= set(page.boxes())
+    page.find("#show-callers").click()
+    page.boxes()["hash (3 ms/op, 30.00%)"].click()
+    page.click("//button[.='Callers of hash']")
     assert {"hash (4 ms/op, 100.00%)", "parse (3 ms/op, 75.00%)",
             "render (1 ms/op, 25.00%)"} <= set(page.boxes())
     page.find("#show-callers").click()
@@ -180,7 +183,7 @@ def test_every_figure_and_graph_reads_under_jenkins_policy(jenkins):
     jenkins.open("app/index.html")
     assert jenkins.find("#images img").is_displayed()
     assert jenkins.find("#images img").get_property("naturalWidth") > 0
-    assert jenkins.column("functions", 3) == ["4.000 ms"]
+    assert jenkins.column("functions", 3) == ["7.000 ms"]
     assert jenkins.find("path.cost").value_of_css_property("stroke") != "none"
     assert jenkins.find("path.settled").size["width"] == pytest.approx(
         .75 * jenkins.find("#track").size["width"], abs=2)

@@ -21,7 +21,7 @@
  * @property {number} [ops] if amounts are to be given per op
  */
 
-const STYLE_LENGTH = 8, FUNCTIONS_LISTED = 100, LEAST_DRAG_PIXELS = 3;
+const STYLE_LENGTH = 8, FUNCTIONS_LISTED = 100, LEAST_DRAG_PIXELS = 3, INLINED_SUFFIX = "_[i]";
 
 /** @param {string} id */
 const byId = id => /** @type {HTMLElement} */ (document.getElementById(id));
@@ -175,7 +175,8 @@ class Explorer {
         const table = document.querySelector("table#functions");
         if (!(table instanceof HTMLTableElement))
             return;
-        const all = this.tree.functions(), total = this.tree.total(), {unit} = this.measure();
+        const all = this.tree.functions(frame => this.timeline.frames[frame].endsWith(INLINED_SUFFIX));
+        const total = this.tree.total(), {unit} = this.measure();
         const widest = new Set(all.sort((a, b) => b.total - a.total).slice(0, FUNCTIONS_LISTED));
         const rows = all.sort((a, b) => b.self - a.self)
             .filter((sums, rank) => rank < FUNCTIONS_LISTED || widest.has(sums))

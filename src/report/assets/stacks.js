@@ -68,19 +68,27 @@ class StackTree {
         return turned;
     }
 
-    /** Each frame's own weight, and that of the stacks that hold it, once however it recurses.
-     * The threads, which are the outermost frames, are left out. */
-    functions() {
+    /**
+     * Each function's own weight, and that of the stacks that hold it, once however it recurses.
+     * As in result.json, the threads are left out, and inlined code counts as the function that it
+     * is compiled into.
+     * @param {(frame: number) => boolean} isInlined
+     */
+    functions(isInlined) {
         /** @type {Map<number, {frame: number, self: number, total: number, counted: number}>} */
         const byFrame = new Map();
         this.self.forEach((weight, leaf) => {
+            let own = weight;
             for (let node = leaf; weight && this.parents[node]; node = this.parents[node]) {
-                const frame = this.frameOf[node];
+                const frame = this.frameOf[node], outermost = !this.parents[this.parents[node]];
+                if (isInlined(frame) && !outermost)
+                    continue;
                 const sums = byFrame.get(frame) || {frame, self: 0, total: 0, counted: 0};
                 byFrame.set(frame, sums);
-                sums.self += node === leaf ? weight : 0;
+                sums.self += own;
                 sums.total += sums.counted === leaf ? 0 : weight;
                 sums.counted = leaf;
+                own = 0;
             }
         });
         return [...byFrame.values()];
