@@ -1,4 +1,5 @@
 """The pages in a real browser: from file://, and served under Jenkins' policy."""
+import contextlib
 import functools
 import json
 import threading
@@ -151,14 +152,39 @@ def test_callers_of_a_function(page):
                                  for name in ("all", "parse", "main", "app")}
 
 
+@contextlib.contextmanager
+def screen_width(driver, width):
+    screen = {"width": width, "height": 700, "deviceScaleFactor": 1, "mobile": False}
+    driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
+    try:
+        yield
+    finally:
+        driver.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+
+
 @pytest.mark.parametrize("path", ["index.html", "app/index.html"])
 def test_a_narrow_page_does_not_scroll_sideways(browser, path):
-    phone = {"width": 360, "height": 700, "deviceScaleFactor": 1, "mobile": False}
-    browser.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
-    try:
+    with screen_width(browser.driver, 360):
         assert browser.open(path).find("html").get_property("scrollWidth") <= 360
-    finally:
-        browser.driver.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+
+
+def test_full_tables_fit_a_laptop(simmer, scratch, chromium):
+    name = "parse_large_document"
+    keys = {"base": "baseline", "rss": 1234.5, "latency": {"stacks": 1}, "host": "runner-17",
+            "warmup": "warmup", "warnings": ["a", "b"], "first": 1, "unit": "frame"}
+    store(scratch, [*rounds(name, "baseline", [123, 125, 130], **keys),
+                    *rounds(name, "candidate", [143, 145, 150], kind="jit", **keys),
+                    result(name, None, variant="candidate", **keys)],
+          {"settled.folded": "t;f 1\n", "latency.txt": ""})
+    simmer("report", ".")
+    simmer("compare", ".", status=1)
+    with screen_width(chromium, 1200):
+        for path in "index.html", "compare/index.html":
+            Browser(chromium, scratch.as_uri()).open(path)
+            assert chromium.execute_script(
+                "return [...document.querySelectorAll('.scroll')]"
+                ".filter(box => box.scrollWidth > box.clientWidth)"
+                ".map(box => box.firstChild.id)") == []
 
 
 class JenkinsHandler(SimpleHTTPRequestHandler):

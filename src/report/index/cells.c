@@ -25,19 +25,19 @@ void index_add_cost_cell(GString *page, double cpu, const char *unit)
         html_add(page, FORMAT_UNKNOWN "</td>");
 }
 
-/* Where a ratio lies on a bar 100 wide, which runs from half to double. */
+/* Where a ratio lies on a bar 64 wide, which runs from half to double. */
 static double bar_position(double ratio)
 {
-    return 50 + 48 * fmax(-1, fmin(1, log2(ratio)));
+    return 32 + 31 * fmax(-1, fmin(1, log2(ratio)));
 }
 
 static void add_ratio_bar(GString *page, Ratio ratio)
 {
     double end = bar_position(ratio.value);
     html_add(page,
-             "<svg class='ratio' width='100' height='12' aria-hidden='true'>"
-             "<rect x='%.1f' y='2' width='%.1f' height='8'/><path d='M50 0v12",
-             fmin(50, end), fabs(end - 50));
+             "<svg class='ratio' width='64' height='12' aria-hidden='true'>"
+             "<rect x='%.1f' y='2' width='%.1f' height='8'/><path d='M32 0v12",
+             fmin(32, end), fabs(end - 32));
     if (isfinite(ratio.low + ratio.high))
         html_add(page, "M%.1f 3v6m0-3H%.1fm0-3v6", bar_position(ratio.low),
                  bar_position(ratio.high));

@@ -82,19 +82,18 @@ static void add_launch(GString *page, const Index *index, const Entry *entry)
     const cJSON *result = entry->result;
     html_add(page, "<tr><td class='label'>");
     index_add_link(page, index, entry, entry->label);
-    html_add(page, "</td><td class='label'>%s</td><td>%s</td><td class='links'>", entry->wl,
-             entry->variant);
+    html_add(page, "</td><td class='label'>%s</td><td>%s</td><td>", entry->wl, entry->variant);
     g_string_append(page, BADGES[entry->outcome]);
     unsigned warnings = cJSON_GetArraySize(json_get(result, "warnings"));
     if (warnings)
-        html_add(page, " <span class='muted'>%u warning%s</span>", warnings,
+        html_add(page, " <span class='muted'>%u&nbsp;warning%s</span>", warnings,
                  warnings > 1 ? "s" : "");
     html_add(page, "</td>");
     index_add_cost_cell(page, entry->outcome == OUTCOME_MEASURED ? entry->cpu : NAN, entry->unit);
     html_add(page, "<td>%s</td>", json_get_text(result, "warmup"));
     double wall_s = json_get_number(result, "wall_s");
     page_add_cell(page, wall_s, format_fixed(wall_s, 1, " s").text);
-    html_add(page, "<td>%s</td><td class='links'>%s</td>", json_get_text(result, "host"),
+    html_add(page, "<td>%s</td><td class='time'>%s</td>", json_get_text(result, "host"),
              format_time(json_get_text(result, "t_launch")).text);
     index_add_files_cell(page, index, entry);
     html_add(page, "</tr>\n");
