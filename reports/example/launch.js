@@ -473,19 +473,27 @@ class StackTree {
         return turned;
     }
 
-    /** Each frame's own weight, and that of the stacks that hold it, once however it recurses.
-     * The threads, which are the outermost frames, are left out. */
-    functions() {
+    /**
+     * Each function's own weight, and that of the stacks that hold it, once however it recurses.
+     * As in result.json, the threads are left out, and inlined code counts as the function that it
+     * is compiled into.
+     * @param {(frame: number) => boolean} isInlined
+     */
+    functions(isInlined) {
         /** @type {Map<number, {frame: number, self: number, total: number, counted: number}>} */
         const byFrame = new Map();
         this.self.forEach((weight, leaf) => {
+            let own = weight;
             for (let node = leaf; weight && this.parents[node]; node = this.parents[node]) {
-                const frame = this.frameOf[node];
+                const frame = this.frameOf[node], outermost = !this.parents[this.parents[node]];
+                if (isInlined(frame) && !outermost)
+                    continue;
                 const sums = byFrame.get(frame) || {frame, self: 0, total: 0, counted: 0};
                 byFrame.set(frame, sums);
-                sums.self += node === leaf ? weight : 0;
+                sums.self += own;
                 sums.total += sums.counted === leaf ? 0 : weight;
                 sums.counted = leaf;
+                own = 0;
             }
         });
         return [...byFrame.values()];
@@ -515,7 +523,7 @@ class StackTree {
  * @property {number} [ops] if amounts are to be given per op
  */
 
-const STYLE_LENGTH = 8, FUNCTIONS_LISTED = 100, LEAST_DRAG_PIXELS = 3;
+const STYLE_LENGTH = 8, FUNCTIONS_LISTED = 100, LEAST_DRAG_PIXELS = 3, INLINED_SUFFIX = "_[i]";
 
 /** @param {string} id */
 const byId = id => /** @type {HTMLElement} */ (document.getElementById(id));
@@ -669,7 +677,8 @@ class Explorer {
         const table = document.querySelector("table#functions");
         if (!(table instanceof HTMLTableElement))
             return;
-        const all = this.tree.functions(), total = this.tree.total(), {unit} = this.measure();
+        const all = this.tree.functions(frame => this.timeline.frames[frame].endsWith(INLINED_SUFFIX));
+        const total = this.tree.total(), {unit} = this.measure();
         const widest = new Set(all.sort((a, b) => b.total - a.total).slice(0, FUNCTIONS_LISTED));
         const rows = all.sort((a, b) => b.self - a.self)
             .filter((sums, rank) => rank < FUNCTIONS_LISTED || widest.has(sums))
