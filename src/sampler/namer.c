@@ -20,6 +20,7 @@ struct Namer {
     GArray *site_names;  /* of SiteName, by site */
     GArray *site_frames; /* of uint32_t, by site: where its frames start in `frames`; 0: nowhere */
     GArray *frames;      /* of uint32_t: ids in the profile */
+    IdMap inlined_ids;   /* those plus one, by the address of a name: hashing a long one is dear */
     GArray *named;       /* of Named, by node */
     GArray *truncated;   /* of bool, by the profile's stack */
     GArray *path;        /* of uint32_t: the nodes that are waiting for their parents' names */
@@ -48,6 +49,7 @@ void namer_free(Namer *namer)
     g_array_unref(namer->path);
     g_array_unref(namer->truncated);
     g_array_unref(namer->named);
+    id_map_clear(&namer->inlined_ids);
     g_array_unref(namer->frames);
     g_array_unref(namer->site_frames);
     g_array_unref(namer->site_names);
@@ -82,6 +84,14 @@ static void list_frame(Namer *namer, ProfileFrame frame)
     g_array_append_val(namer->frames, id);
 }
 
+static void list_inlined(Namer *namer, const char *name)
+{
+    uint32_t *known = id_map_slot(&namer->inlined_ids, (uintptr_t)name);
+    if (*known == 0)
+        *known = 1 + profile_intern_frame(namer->profile, (ProfileFrame){name, FRAME_INLINED});
+    g_array_append_val(namer->frames, (uint32_t){*known - 1});
+}
+
 /* Pushes a site's function, and those inlined into it. */
 static uint32_t push_functions(Namer *namer, uint32_t stack, const Site *site, const SiteName *name)
 {
@@ -91,7 +101,7 @@ static uint32_t push_functions(Namer *namer, uint32_t stack, const Site *site, c
         FrameKind kind = site->kind == SITE_KERNEL ? FRAME_KERNEL : FRAME_NATIVE;
         list_frame(namer, (ProfileFrame){name->function, kind, name->unnamed});
         for (size_t i = 0; i < name->inlined_count; i++)
-            list_frame(namer, (ProfileFrame){name->inlined[i], FRAME_INLINED});
+            list_inlined(namer, name->inlined[i]);
     }
     for (size_t i = 0; i <= name->inlined_count; i++)
         stack = push_frame_id(namer, stack, g_array_index(namer->frames, uint32_t, *first + i));

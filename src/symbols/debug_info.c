@@ -146,6 +146,8 @@ void debug_info_free(DebugInfo *info)
 
 void debug_info_add_ranges(Dwarf_Die *die, GArray *ranges, uint64_t value)
 {
+    if (!dwarf_hasattr(die, DW_AT_low_pc) && !dwarf_hasattr(die, DW_AT_ranges))
+        return;
     Dwarf_Addr base, start, end;
     for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;)
         ranges_add(ranges, start, end, value);
@@ -250,7 +252,7 @@ static bool follow_in_whole(DebugInfo *info, Dwarf_Die *die, unsigned attribute,
 bool debug_info_follow(DebugInfo *info, Dwarf_Die *die, unsigned attribute, Dwarf_Die *target)
 {
     Dwarf_Attribute reference;
-    if (!dwarf_attr(die, attribute, &reference))
+    if (!debug_info_attribute(die, attribute, &reference))
         return false;
     return follow(&reference, target) ||
            (info->is_partial && dwarf_cu_getdwarf(die->cu) == info->dwarf &&

@@ -15,6 +15,13 @@ void debug_info_free(DebugInfo *info);
 /* The compilation unit that holds the code at `address`. */
 bool debug_info_unit(DebugInfo *info, uint64_t address, Dwarf_Die *unit);
 
+/* As dwarf_attr(), but quick to say that there is none: that takes only the abbreviation. */
+static inline Dwarf_Attribute *debug_info_attribute(Dwarf_Die *die, unsigned name,
+                                                    Dwarf_Attribute *attribute)
+{
+    return dwarf_hasattr(die, name) ? dwarf_attr(die, name, attribute) : NULL;
+}
+
 /* The entry that an attribute of `die` refers to. Use this, and none of libdw's functions that
  * follow references by themselves: the entry may be in a unit that was left packed. */
 bool debug_info_follow(DebugInfo *info, Dwarf_Die *die, unsigned attribute, Dwarf_Die *target);

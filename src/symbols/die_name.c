@@ -8,7 +8,8 @@ enum { LONGEST_CHAIN = 16, DEEPEST_NESTING = 64 }; /* against loops in corrupt f
 
 struct DieNames {
     DebugInfo *info;
-    GHashTable *names;    /* by the address of the entry that declares the function */
+    GHashTable
+        *names; /* by the address of its symbol, which units share, or else of its declaration */
     GHashTable *children; /* an entry's address, to a GPtrArray of its children's, which ascend */
     int nesting;
 };
@@ -32,7 +33,7 @@ void die_names_free(DieNames *names)
 static const char *text_of(Dwarf_Die *die, unsigned name)
 {
     Dwarf_Attribute attribute;
-    return dwarf_formstring(dwarf_attr(die, name, &attribute));
+    return dwarf_formstring(debug_info_attribute(die, name, &attribute));
 }
 
 static Dwarf_Word number_of(Dwarf_Die *die, unsigned name)
@@ -159,19 +160,29 @@ static char *qualify(DieNames *names, Identity *identity)
     return g_string_free(g_string_append(text, identity->name), FALSE);
 }
 
+static const char *name_by_symbol(DieNames *names, const char *symbol)
+{
+    char *name = NULL;
+    if (symbol && !g_hash_table_lookup_extended(names->names, symbol, NULL, (void **)&name))
+        g_hash_table_insert(names->names, (void *)symbol, name = demangle(symbol));
+    return name;
+}
+
+static const char *name_by_scopes(DieNames *names, Identity *identity)
+{
+    char *name = g_hash_table_lookup(names->names, identity->declaration.addr);
+    if (name || !identity->name || names->nesting == LONGEST_CHAIN)
+        return name;
+    names->nesting++;
+    name = qualify(names, identity);
+    names->nesting--;
+    g_hash_table_insert(names->names, identity->declaration.addr, name);
+    return name;
+}
+
 const char *die_names_function(DieNames *names, Dwarf_Die *function)
 {
     Identity identity = identify(names, function);
-    char *name = g_hash_table_lookup(names->names, identity.declaration.addr);
-    if (name || names->nesting == LONGEST_CHAIN)
-        return name;
-    /* A C function's symbol is only an alias, such as __GI_raise. */
-    name = identity.symbol ? demangle(identity.symbol) : NULL;
-    if (!name && identity.name) {
-        names->nesting++;
-        name = qualify(names, &identity);
-        names->nesting--;
-    }
-    g_hash_table_insert(names->names, identity.declaration.addr, name);
-    return name;
+    /* A C function's symbol, such as __GI_raise, is only an alias, and does not demangle. */
+    return name_by_symbol(names, identity.symbol) ?: name_by_scopes(names, &identity);
 }
