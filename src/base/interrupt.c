@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <math.h>
 #include <signal.h>
+#include <sys/signalfd.h>
 #include <time.h>
 
 static volatile sig_atomic_t first, pending, receiver;
@@ -17,15 +18,27 @@ static void on_signal(int number)
     errno = saved;
 }
 
+static sigset_t choose_signals(void)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    /* Under nohup, simmer outlives its terminal. */
+    struct sigaction hangup;
+    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
+        sigaddset(&signals, SIGHUP);
+    return signals;
+}
+
 void interrupt_catch(void)
 {
-    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART}, hangup;
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-    /* Under nohup, simmer outlives its terminal. */
-    sigaction(SIGHUP, NULL, &hangup);
-    if (hangup.sa_handler != SIG_IGN)
-        sigaction(SIGHUP, &action, NULL);
+    sigset_t signals = choose_signals();
+    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
+    for (int number = 1; number < NSIG; number++) {
+        if (sigismember(&signals, number))
+            sigaction(number, &action, NULL);
+    }
 }
 
 int interrupt_first(void)
@@ -56,4 +69,22 @@ bool interrupt_sleep(double seconds)
     while (!first && nanosleep(&left, &left) != 0 && errno == EINTR)
         continue;
     return !first;
+}
+
+int interrupt_block(void)
+{
+    sigset_t signals = choose_signals();
+    sigprocmask(SIG_BLOCK, &signals, NULL);
+    return signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
+}
+
+bool interrupt_is_queued(void)
+{
+    sigset_t signals = choose_signals(), queued;
+    sigpending(&queued);
+    for (int number = 1; number < NSIG; number++) {
+        if (sigismember(&signals, number) && sigismember(&queued, number))
+            return true;
+    }
+    return false;
 }

@@ -1,5 +1,5 @@
 /* Turns Ctrl-C, SIGTERM and SIGHUP into something that a wait can notice, so that what was measured
- * is stored before simmer ends. A launch on this machine takes them in its own event loop. */
+ * is stored before simmer ends. */
 #pragma once
 #include <stdbool.h>
 #include <sys/types.h>
@@ -18,3 +18,8 @@ void interrupt_forward_to(pid_t child);
 
 /* Returns false, and early, if a signal came. */
 bool interrupt_sleep(double seconds);
+
+/* For an event loop, in place of all the above: blocks them for good, and returns a signalfd. */
+int interrupt_block(void);
+/* Whether one is waiting to be read from that. */
+bool interrupt_is_queued(void);

@@ -2,6 +2,7 @@
 #include "launch/inner.h"
 
 #include "base/clock.h"
+#include "base/interrupt.h"
 #include "proc/procfs.h"
 
 #include <glib-unix.h>
@@ -125,20 +126,6 @@ static gboolean on_signal(int fd, G_GNUC_UNUSED GIOCondition condition, void *co
     if (impatient && launch->inner->keeper && launch->inner->stage == STAGE_TERMINATING)
         kill_tree(launch);
     return G_SOURCE_CONTINUE;
-}
-
-/* They stay blocked afterwards, so that what was measured gets written. */
-static int catch_signals(void)
-{
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGTERM);
-    struct sigaction hangup;
-    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
-        sigaddset(&signals, SIGHUP);
-    sigprocmask(SIG_BLOCK, &signals, NULL);
-    return signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
 }
 
 static void report_execs(Clock *clock)
@@ -285,7 +272,7 @@ static void take_last_reading(Launch *launch)
 bool launch_run(Launch *launch, GError **error)
 {
     struct LaunchInner *inner = launch->inner;
-    int signal_fd = catch_signals();
+    int signal_fd = interrupt_block();
     bool started = launch_start(launch, error);
     if (started) {
         inner->stage = STAGE_RUNNING;

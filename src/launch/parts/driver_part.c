@@ -2,13 +2,13 @@
 #include "launch/parts/driver_part.h"
 
 #include "base/clock.h"
+#include "base/interrupt.h"
 #include "launch/parts/driver_session.h"
 #include "launch/parts/parts.h"
 #include "launch/parts/workload_keys.h"
 
 #include <glib-unix.h>
 #include <math.h>
-#include <signal.h>
 
 enum { POLL_MS = 10 };
 /* How long a driver may be silent, unless it asks for longer, and may stay after the launch. */
@@ -128,10 +128,7 @@ static gboolean on_output(int fd G_GNUC_UNUSED, GIOCondition condition G_GNUC_UN
 /* Outside the main loop, a signal to simmer only waits. */
 static bool is_interrupted(const Launch *launch)
 {
-    sigset_t pending;
-    sigpending(&pending);
-    return launch->signal || sigismember(&pending, SIGINT) || sigismember(&pending, SIGTERM) ||
-           sigismember(&pending, SIGHUP);
+    return launch->signal || interrupt_is_queued();
 }
 
 static bool prepare(LaunchPart *part, Launch *launch, GError **error)
