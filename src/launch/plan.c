@@ -1,5 +1,6 @@
 #include "launch/plan.h"
 
+#include "proc/probe.h"
 #include "proc/procfs.h"
 
 #include <math.h>

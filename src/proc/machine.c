@@ -1,5 +1,7 @@
 #include "proc/machine.h"
 
+#include "proc/probe.h"
+
 #include <glib.h>
 #include <math.h>
 #include <stdio.h>
@@ -26,30 +28,25 @@ MachineLoad machine_read_load(void)
                          forks ? strtoull(forks + strlen("\nprocesses "), NULL, 10) : 0};
 }
 
-/* The value of the first "key: value" line with this key. Stops there: /proc/cpuinfo is slow. */
-static char *read_value(const char *path, const char *key)
-{
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return NULL;
-    char line[256], *value = NULL;
-    while (!value && fgets(line, sizeof line, file)) {
-        char *colon = strchr(line, ':');
-        if (colon && g_str_has_prefix(line, key))
-            value = g_strdup(g_strstrip(colon + 1));
-    }
-    fclose(file);
-    return value;
-}
-
 char *machine_read_cpu_model(void)
 {
-    return read_value("/proc/cpuinfo", "model name");
+    FILE *file = fopen("/proc/cpuinfo", "re");
+    if (!file)
+        return NULL;
+    /* No further than the first CPU, as the file is slow to read. */
+    char line[256], *model = NULL;
+    while (!model && fgets(line, sizeof line, file)) {
+        char *colon = strchr(line, ':');
+        if (colon && g_str_has_prefix(line, "model name"))
+            model = g_strdup(g_strstrip(colon + 1));
+    }
+    fclose(file);
+    return model;
 }
 
 double machine_read_own_peak_rss(void)
 {
     /* Not getrusage(), whose peak includes that of whatever process exec'd this one. */
-    g_autofree char *kib = read_value("/proc/self/status", "VmHWM");
-    return kib ? g_ascii_strtod(kib, NULL) / 1024 : NAN;
+    uint64_t kib = proc_read_status_field(getpid(), "VmHWM", 10, 0);
+    return kib ? (double)kib / 1024 : NAN;
 }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <string.h>
 
 static void clear_mapping(gpointer mapping)
 {
@@ -30,4 +31,19 @@ GArray *proc_list_code(pid_t pid, pid_t tid)
         }
     }
     return mappings;
+}
+
+GStrv proc_read_mapped_files(pid_t pid)
+{
+    g_autoptr(GArray) mappings = proc_list_code(pid, pid);
+    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+    for (guint i = 0; i < mappings->len; i++) {
+        char *path = g_array_index(mappings, ProcMapping, i).path;
+        /* As when the runtime was upgraded under a server that is still running. */
+        if (g_str_has_suffix(path, " (deleted)"))
+            *strrchr(path, ' ') = '\0';
+        if (*path == '/')
+            g_strv_builder_add(paths, path);
+    }
+    return g_strv_builder_end(paths);
 }

@@ -13,3 +13,5 @@ typedef struct {
 
 /* The executable mappings (of ProcMapping) as one thread sees them: none once it has exited. */
 GArray *proc_list_code(pid_t pid, pid_t tid);
+/* The paths of the files among them, deleted ones too. The caller frees the list. */
+GStrv proc_read_mapped_files(pid_t pid);

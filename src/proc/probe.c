@@ -21,25 +21,15 @@ static GStrv read_pieces(pid_t pid, const char *name, char separator)
     return g_strv_builder_end(pieces);
 }
 
+GStrv proc_read_command(pid_t pid)
+{
+    g_auto(GStrv) command = read_pieces(pid, "cmdline", '\0');
+    return *command ? g_steal_pointer(&command) : NULL;
+}
+
 GStrv proc_read_environment(pid_t pid)
 {
     return read_pieces(pid, "environ", '\0');
-}
-
-GStrv proc_read_mapped_files(pid_t pid)
-{
-    g_auto(GStrv) lines = read_pieces(pid, "maps", '\n');
-    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
-    for (char **line = lines; *line; line++) {
-        char *path = strchr(*line, '/');
-        if (!path || !g_strstr_len(*line, path - *line, "xp "))
-            continue;
-        /* As when the runtime was upgraded under a server that is still running. */
-        if (g_str_has_suffix(path, " (deleted)"))
-            *strrchr(path, ' ') = '\0';
-        g_strv_builder_add(paths, path);
-    }
-    return g_strv_builder_end(paths);
 }
 
 GStrv proc_read_open_files(pid_t pid)

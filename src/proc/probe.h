@@ -1,13 +1,12 @@
-/* What a running process shows of how it was set up. Each list is empty once the process has gone,
- * and the caller frees it. */
+/* What a running process shows of how it was set up. The caller frees each list. */
 #pragma once
 #include <glib.h>
 #include <stdint.h>
 #include <sys/types.h>
 
+/* NULL once the process has gone; the other lists are then empty. */
+GStrv proc_read_command(pid_t pid);
 GStrv proc_read_environment(pid_t pid);
-/* The paths of its executable mappings. */
-GStrv proc_read_mapped_files(pid_t pid);
 /* The paths of its first few open files, which include those that a runtime opens as it starts. */
 GStrv proc_read_open_files(pid_t pid);
 

@@ -122,18 +122,6 @@ bool proc_read_thread_name(pid_t pid, pid_t tid, char name[TASK_NAME_SIZE])
     return true;
 }
 
-GStrv proc_read_command(pid_t pid)
-{
-    g_autofree char *path = g_strdup_printf("/proc/%d/cmdline", pid), *text = NULL;
-    gsize length = 0;
-    if (!g_file_get_contents(path, &text, &length, NULL) || length == 0)
-        return NULL;
-    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
-    for (const char *word = text; word < text + length; word += strlen(word) + 1)
-        g_strv_builder_add(command, word);
-    return g_strv_builder_end(command);
-}
-
 static GArray *list_numbers(const char *path)
 {
     GArray *numbers = g_array_new(false, false, sizeof(pid_t));

@@ -35,9 +35,6 @@ double proc_read_cpu(pid_t pid);
 double proc_read_thread_cpu(pid_t pid, pid_t tid);
 bool proc_read_thread_name(pid_t pid, pid_t tid, char name[TASK_NAME_SIZE]);
 
-/* The arguments of a process, or NULL. */
-GStrv proc_read_command(pid_t pid);
-
 /* Every process of the machine, and every thread of a process (of pid_t). */
 GArray *proc_list_processes(void);
 GArray *proc_list_threads(pid_t pid);

@@ -1,8 +1,8 @@
 #include "workload/runtime_attach.h"
 
 #include "base/clock.h"
+#include "proc/maps.h"
 #include "proc/probe.h"
-#include "proc/procfs.h"
 #include "symbols/jit_owner.h"
 
 #include <errno.h>

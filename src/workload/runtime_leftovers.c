@@ -1,7 +1,6 @@
 #include "workload/runtime_leftovers.h"
 
 #include "proc/probe.h"
-#include "proc/procfs.h"
 #include "symbols/jit_owner.h"
 #include "workload/runtime_switches.h"
 

@@ -1,7 +1,7 @@
 #include "launch/parts/runtime_watch.h"
 
+#include "proc/maps.h"
 #include "proc/probe.h"
-#include "proc/procfs.h"
 #include "workload/runtime_switches.h"
 
 #include <errno.h>
