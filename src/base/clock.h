@@ -15,6 +15,11 @@ static inline uint64_t clock_now_ns(void)
     return clock_read_ns(CLOCK_MONOTONIC);
 }
 
+static inline double clock_since_s(uint64_t origin_ns)
+{
+    return (double)(clock_now_ns() - origin_ns) * 1e-9;
+}
+
 static inline double clock_now_s(void)
 {
     return (double)clock_now_ns() * 1e-9;

@@ -1,4 +1,4 @@
-/* Folders that simmer made for a program to work in. */
+/* Folders that simmer made. */
 #pragma once
 
 /* Removes as much of `path` as it can, with all in it. Follows no link and crosses no mount. */

@@ -13,6 +13,14 @@ cJSON *json_new_text(const char *bytes)
     return cJSON_CreateString(text);
 }
 
+cJSON *json_new_texts(char *const *texts, size_t count)
+{
+    cJSON *list = cJSON_CreateArray();
+    for (size_t i = 0; i < count; i++)
+        cJSON_AddItemToArray(list, json_new_text(texts[i]));
+    return list;
+}
+
 cJSON *json_new_number(double value, int decimals)
 {
     if (!isfinite(value))
@@ -77,6 +85,15 @@ double json_get_number(const cJSON *object, const char *key)
 bool json_get_bool(const cJSON *object, const char *key)
 {
     return cJSON_IsTrue(json_get(object, key));
+}
+
+bool json_holds_only_texts(const cJSON *container)
+{
+    const cJSON *item;
+    cJSON_ArrayForEach (item, container)
+        if (!cJSON_IsString(item))
+            return false;
+    return true;
 }
 
 static cJSON *fail_at(const char *text, const char *place, const char *origin, const char *fault,

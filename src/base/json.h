@@ -8,6 +8,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(cJSON, cJSON_Delete)
 
 /* Any bytes as a JSON string; NULL as null. */
 cJSON *json_new_text(const char *bytes);
+/* A list of `count` such strings. */
+cJSON *json_new_texts(char *const *texts, size_t count);
 /* `value` rounded to `decimals` places; a value that is not finite as null. */
 cJSON *json_new_number(double value, int decimals);
 /* `value` rounded to six significant digits, for costs that may be nanoseconds or seconds. */
@@ -25,6 +27,9 @@ cJSON *json_get(const cJSON *object, const char *key);
 const char *json_get_text(const cJSON *object, const char *key);
 double json_get_number(const cJSON *object, const char *key);
 bool json_get_bool(const cJSON *object, const char *key);
+
+/* Whether every member of a list or an object is a string. True for NULL. */
+bool json_holds_only_texts(const cJSON *container);
 
 /* Parses one whole document. The error names `origin`, the line and the column. */
 cJSON *json_parse(const char *text, size_t length, const char *origin, GError **error);

@@ -152,7 +152,7 @@ void launch_add_part(Launch *launch, LaunchPart *part)
 
 double launch_now(const Launch *launch)
 {
-    return (double)(clock_now_ns() - launch->origin_ns) * 1e-9;
+    return clock_since_s(launch->origin_ns);
 }
 
 GArray *launch_list_pids(Launch *launch)

@@ -15,8 +15,6 @@
 #include <sys/utsname.h>
 
 enum { SCHEMA = 1 };
-/* `rss` is the highest of this many last seconds. */
-static const double RSS_SPAN_S = 5;
 /* Counters that saw less of the CPU than this do not speak for the tree. */
 static const double COUNTED_SHARE = 0.97;
 
@@ -109,11 +107,10 @@ static void describe_settings(const Launch *launch, cJSON *result)
 static void describe_origin(const Launch *launch, cJSON *result)
 {
     const char *program = launch->inner->program;
+    char **command = launch->plan.command;
     json_set_text(result, "dir", launch->dir);
-    json_set_text(result, "bin", program ? program : launch->plan.command[0]);
-    cJSON *command = json_set(result, "command", cJSON_CreateArray());
-    for (char **word = launch->plan.command; *word; word++)
-        cJSON_AddItemToArray(command, json_new_text(*word));
+    json_set_text(result, "bin", program ? program : command[0]);
+    json_set(result, "command", json_new_texts(command, g_strv_length(command)));
     json_set_number(result, "pid", launch->pid, 0);
     g_autofree char *time = g_date_time_format(launch->inner->started_at, "%Y-%m-%dT%H:%M:%S");
     json_set_text(result, "t_launch", time);
@@ -192,9 +189,8 @@ static void describe_outcome(const Launch *launch, cJSON *result)
     double cpu_s = (double)clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) * 1e-9;
     json_set_number(self, "cpu_s", cpu_s + launch->inner->keeper_cpu_s, 4);
     json_set_number(self, "rss", machine_read_own_peak_rss(), 1);
-    cJSON *warnings = json_set(result, "warnings", cJSON_CreateArray());
-    for (guint i = 0; i < launch->warnings->len; i++)
-        cJSON_AddItemToArray(warnings, json_new_text(launch->warnings->pdata[i]));
+    json_set(result, "warnings",
+             json_new_texts((char **)launch->warnings->pdata, launch->warnings->len));
 }
 
 static void choose_unit(Launch *launch)
@@ -217,7 +213,7 @@ static void allow_for_missed_rss(Launch *launch)
 {
     Score *score = &launch->score;
     score->rss_peak = fmax(score->rss_peak, launch->inner->largest_rss_mib);
-    if (launch_read_edge(launch).t <= RSS_SPAN_S)
+    if (launch_read_edge(launch).t <= SCORE_RECENT_RSS_S)
         score->rss = score->rss_peak;
     if (score->rss_peak == 0)
         score->rss = score->rss_peak = NAN;

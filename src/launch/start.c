@@ -1,12 +1,11 @@
 /* Starts a launch: its folder, its held child, its events, and then the exec. */
 #include "launch/inner.h"
 
+#include "base/folder.h"
 #include "proc/procfs.h"
 #include "store/store.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <glib/gstdio.h>
 #include <math.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -55,16 +54,6 @@ static bool make_folder(Launch *launch, GError **error)
     g_autofree char *reports = realpath(launch->plan.reports, NULL);
     launch->folder = g_build_filename(reports, launch->dir, NULL);
     return true;
-}
-
-static void remove_folder(const char *path)
-{
-    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
-    for (const char *name; folder && (name = g_dir_read_name(folder));) {
-        g_autofree char *file = g_build_filename(path, name, NULL);
-        g_remove(file);
-    }
-    g_rmdir(path);
 }
 
 static bool prepare(Launch *launch, GError **error)
@@ -214,6 +203,6 @@ bool launch_start(Launch *launch, GError **error)
         return false;
     if (start_in_folder(launch, error))
         return true;
-    remove_folder(launch->folder);
+    folder_remove(launch->folder);
     return false;
 }

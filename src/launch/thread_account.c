@@ -115,7 +115,7 @@ void thread_rename(Threads *threads, Thread *thread, const char *text, double t)
     double spent[COLUMNS_MOST];
     if (thread->name && thread->name != name && t - thread->born_t > NAMING_S &&
         read_spent(threads, thread, spent)) {
-        double since_s = (double)(clock_now_ns() - threads->origin_ns) * 1e-9 - t;
+        double since_s = clock_since_s(threads->origin_ns) - t;
         double before = spent[COLUMN_CPU] > since_s ? 1 - since_s / spent[COLUMN_CPU] : 0;
         for (size_t column = 0; column < count_columns(threads); column++)
             spent[column] *= before;

@@ -67,7 +67,7 @@ static void note_exit(Threads *threads, Thread *thread)
 {
     if (!isnan(thread->exit_known_t))
         return;
-    thread->exit_known_t = (double)(clock_now_ns() - threads->origin_ns) * 1e-9;
+    thread->exit_known_t = clock_since_s(threads->origin_ns);
     g_ptr_array_add(threads->exiting, thread);
 }
 

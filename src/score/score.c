@@ -12,7 +12,7 @@ enum { NEVER_IDLE_WINDOWS = 4 };
 enum { LIVE_WINDOWS = 10, LIVE_FLAT_WINDOWS = 15 };
 /* Waking up alone can cost this much more in one window than in another. */
 static const double WINDOW_RESOLUTION_MS = 0.5;
-static const double RECENT_RSS_S = 5, PEAK_SLACK_MS = 0.05;
+static const double PEAK_SLACK_MS = 0.05;
 
 double window_cost(const Window *window)
 {
@@ -179,7 +179,7 @@ Score score_launch(const ScoreInput *input)
         .ttfp = NAN,
         .tti = NAN,
         .cpu_to_idle = NAN,
-        .rss = ticks_peak_rss(ticks, count, ticks[count - 1].t - RECENT_RSS_S),
+        .rss = ticks_peak_rss(ticks, count, ticks[count - 1].t - SCORE_RECENT_RSS_S),
         .rss_peak = ticks_peak_rss(ticks, count, 0),
         .other_cores = ticks_other_mean(ticks, count),
         .other_p90 = ticks_other_p90(ticks, count),

@@ -3,6 +3,9 @@
 #include "base/warnings.h"
 #include "score/timeline.h"
 
+/* `rss` is the highest of this many last seconds. */
+#define SCORE_RECENT_RSS_S 5
+
 typedef struct {
     double settle_s; /* NaN: find the settled span from the costs */
     bool jit;

@@ -59,15 +59,6 @@ static const char *read_text(Reader *reader, const cJSON *object, const char *ke
     return text;
 }
 
-static bool holds_only_strings(const cJSON *container)
-{
-    const cJSON *item;
-    cJSON_ArrayForEach (item, container)
-        if (!cJSON_IsString(item))
-            return false;
-    return true;
-}
-
 static const char *read_choice(Reader *reader, const cJSON *object, const char *key,
                                const char *const *choices)
 {
@@ -99,7 +90,7 @@ static GRegex *read_pattern(Reader *reader, const cJSON *object, const char *key
         return NULL;
     if (cJSON_IsString(value))
         return compile(reader, key, read_text(reader, object, key));
-    if (!cJSON_IsArray(value) || !value->child || !holds_only_strings(value)) {
+    if (!cJSON_IsArray(value) || !value->child || !json_holds_only_texts(value)) {
         fail(reader, key, "expected a regex, or a list of them");
         return NULL;
     }
@@ -120,7 +111,7 @@ static const cJSON *read_list(Reader *reader, const cJSON *object, const char *k
 static const cJSON *read_variables(Reader *reader, const cJSON *object, const char *key)
 {
     const cJSON *variables = json_get(object, key), *variable;
-    if (variables && !(cJSON_IsObject(variables) && holds_only_strings(variables))) {
+    if (variables && !(cJSON_IsObject(variables) && json_holds_only_texts(variables))) {
         fail(reader, key, "expected an object with a string for each variable");
         return NULL;
     }
@@ -185,7 +176,7 @@ static void read_attach(Reader *reader, const cJSON *definition, RuntimeAttach *
         read_list(reader, object, "request"), read_pattern(reader, object, "unless")};
     check_own_file(reader, "trigger", attach->trigger);
     check_own_file(reader, "socket", attach->socket);
-    if (!holds_only_strings(attach->request))
+    if (!json_holds_only_texts(attach->request))
         fail(reader, "request", "expected a list of strings");
 }
 

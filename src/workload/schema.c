@@ -100,16 +100,6 @@ const Schema *schema_member(const Schema *schema, const char *key)
     return member;
 }
 
-static bool is_list_of_strings(const cJSON *value)
-{
-    const cJSON *item;
-    cJSON_ArrayForEach (item, value) {
-        if (!cJSON_IsString(item))
-            return false;
-    }
-    return cJSON_IsArray(value);
-}
-
 /* NULL if `value` has the type. */
 static const char *unmet_expectation(const cJSON *value, SchemaType type)
 {
@@ -123,7 +113,7 @@ static const char *unmet_expectation(const cJSON *value, SchemaType type)
     case SCHEMA_FLAG:
         return cJSON_IsBool(value) ? NULL : "true or false";
     case SCHEMA_LIST:
-        return is_list_of_strings(value) ? NULL : "a list of strings";
+        return cJSON_IsArray(value) && json_holds_only_texts(value) ? NULL : "a list of strings";
     case SCHEMA_VALUE:
         return cJSON_IsString(value) || cJSON_IsObject(value) ? NULL : "a string or an object";
     case SCHEMA_OBJECT:

@@ -21,13 +21,11 @@ cJSON *driver_answer_description(const Launch *launch)
     json_set_text(answer, "wl", plan->wl);
     json_set_text(answer, "label", plan->label);
     json_set_text(answer, "kind", plan->rules.jit ? "jit" : "native");
-    cJSON *command = json_set(answer, "command", cJSON_CreateArray());
-    for (char **argument = plan->command; argument && *argument; argument++)
-        cJSON_AddItemToArray(command, json_new_text(*argument));
+    json_set(answer, "command", json_new_texts(plan->command, g_strv_length(plan->command)));
     json_set_text(answer, "cwd", plan->cwd);
     json_set_bool(answer, "attached", !isnan(options->pid));
     cJSON *environment = json_set(answer, "env", cJSON_CreateObject());
-    for (char **pair = plan->environment; pair && *pair; pair++) {
+    for (char **pair = plan->environment; *pair; pair++) {
         g_autofree char *name = g_strndup(*pair, strcspn(*pair, "="));
         json_set_text(environment, name, g_environ_getenv(plan->environment, name));
     }

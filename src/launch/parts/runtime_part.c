@@ -235,7 +235,7 @@ static void free_part(LaunchPart *part)
 
 static bool choose_runtimes(RuntimePart *self, const LaunchOptions *options, GError **error)
 {
-    for (size_t i = 0; options->runtime_files && i < options->runtime_files->len; i++)
+    for (size_t i = 0; i < options->runtime_files->len; i++)
         if (!runtime_set_add_file(self->definitions, options->runtime_files->pdata[i], error))
             return false;
     const char *name = options->runtime ? options->runtime : "auto";

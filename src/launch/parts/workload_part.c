@@ -162,8 +162,7 @@ static void add_timed_stretch(WorkloadPart *self, double op_ms)
     if (to.t <= from.t)
         return;
     self->cores = (to.cpu_s - from.cpu_s) / (to.t - from.t);
-    Window window = {from.t, to.t, (to.t - from.t) * 1e3 / op_ms, to.cpu_s - from.cpu_s, true};
-    g_array_append_val(launch->windows, window);
+    launch_add_window(launch, from, to, (to.t - from.t) * 1e3 / op_ms, true, NULL);
 }
 
 static void ended(LaunchPart *part, Launch *launch)
