@@ -74,12 +74,14 @@ static void apply_environment(LaunchPlan *plan, const GPtrArray *pairs)
     }
 }
 
-static void apply_scoring(LaunchPlan *plan, const LaunchOptions *options)
+void plan_apply_settings(LaunchPlan *plan, const LaunchOptions *options)
 {
     override_text(&plan->op, options->op);
     override_text(&plan->ready, options->ready);
     override_text(&plan->unit, options->unit);
     override_number(&plan->window_s, options->window_s);
+    override_number(&plan->cap_s, options->cap_s);
+    override_number(&plan->grace_s, options->grace_s);
     override_number(&plan->rules.settle_s, options->settle_s);
     override_number(&plan->rules.idle_span_s, options->idle_span_s);
     override_number(&plan->rules.idle_wait_s, options->idle_wait_s);
@@ -103,9 +105,7 @@ bool plan_apply_options(LaunchPlan *plan, const LaunchOptions *options, GError *
     if (options->cwd && !enter_directory(plan, options->cwd, error))
         return false;
     apply_environment(plan, options->env);
-    apply_scoring(plan, options);
-    override_number(&plan->cap_s, options->cap_s);
-    override_number(&plan->grace_s, options->grace_s);
+    plan_apply_settings(plan, options);
     override_text(&plan->label, options->label);
     override_text(&plan->wl, options->pair_as);
     if (!plan->label)

@@ -1,7 +1,6 @@
 #include "launch/parts/workload_plan.h"
 
-#include <math.h>
-#include <string.h>
+#include "launch/plan.h"
 
 static const double CAP_S = 900, IDLE_SPAN_S = 10;
 
@@ -90,28 +89,6 @@ static void replace_text(char **field, char *value)
     }
 }
 
-static double number_or(double value, double otherwise)
-{
-    return isnan(value) ? otherwise : value;
-}
-
-static void apply_family_options(const LaunchOptions *family, LaunchPlan *plan)
-{
-    replace_text(&plan->op, g_strdup(family->op));
-    replace_text(&plan->ready, g_strdup(family->ready));
-    replace_text(&plan->unit, g_strdup(family->unit));
-    plan->window_s = number_or(family->window_s, plan->window_s);
-    plan->cap_s = number_or(family->cap_s, CAP_S);
-    plan->grace_s = number_or(family->grace_s, plan->grace_s);
-    plan->stop_after_windows = (size_t)number_or(family->windows, 0);
-    plan->rules.settle_s =
-        family->settle_auto ? NAN : number_or(family->settle_s, WORKLOAD_SETTLE_S);
-    plan->rules.idle_span_s = number_or(family->idle_span_s, IDLE_SPAN_S);
-    plan->rules.idle_wait_s = number_or(family->idle_wait_s, plan->rules.idle_wait_s);
-    if (family->compile_threads)
-        plan->compile_threads = g_regex_new(family->compile_threads, G_REGEX_RAW, 0, NULL);
-}
-
 static void apply_environment(const Workload *workload, LaunchPlan *plan)
 {
     const cJSON *variables = json_get(workload->definition, "env"), *variable;
@@ -143,7 +120,10 @@ bool workload_fill_plan(const Workload *workload, Launch *launch, GError **error
     const LaunchOptions *options = launch->options;
     const cJSON *definition = workload->definition;
     LaunchPlan *plan = &launch->plan;
-    apply_family_options(family, plan);
+    plan->cap_s = CAP_S;
+    plan->rules.settle_s = WORKLOAD_SETTLE_S;
+    plan->rules.idle_span_s = IDLE_SPAN_S;
+    plan_apply_settings(plan, family);
     apply_environment(workload, plan);
 
     g_strfreev(plan->command);

@@ -10,6 +10,7 @@ Catalog *workload_load_catalog(const LaunchOptions *options, GError **error);
 Workload *workload_from_options(const Catalog *catalog, const LaunchOptions *options,
                                 GError **error);
 
+/* Fails on a bad value among the family's options. */
 bool workload_fill_plan(const Workload *workload, Launch *launch, GError **error);
 
 /* Where the plan's environment still holds a value of `old`, gives it the value of `fresh`. */
