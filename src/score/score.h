@@ -1,7 +1,7 @@
 /* Ticks and windows in, the scoreboard's figures out. Pure: no clock, no I/O. */
 #pragma once
 #include "base/warnings.h"
-#include "score/timeline.h"
+#include "score/readings.h"
 
 /* `rss` is the highest of this many last seconds. */
 #define SCORE_RECENT_RSS_S 5

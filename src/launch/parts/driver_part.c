@@ -4,8 +4,8 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "launch/parts/driver_session.h"
+#include "launch/parts/extra_keys.h"
 #include "launch/parts/parts.h"
-#include "launch/parts/workload_keys.h"
 
 #include <glib-unix.h>
 #include <math.h>
@@ -191,7 +191,7 @@ static void ended(LaunchPart *part, Launch *launch)
 
 static void describe(LaunchPart *part, Launch *launch, cJSON *result)
 {
-    workload_add_keys(((DriverPart *)part)->session.keys, "driver", result, launch->warnings);
+    extra_keys_add(((DriverPart *)part)->session.keys, "driver", result, launch->warnings);
 }
 
 static void free_part(LaunchPart *part)

@@ -1,7 +1,7 @@
 /* Follows the launch of a defined workload: its files, its lines and its own keys. */
 #include "launch/parts/driver_part.h"
+#include "launch/parts/extra_keys.h"
 #include "launch/parts/parts.h"
-#include "launch/parts/workload_keys.h"
 #include "launch/parts/workload_plan.h"
 #include "workload/values.h"
 
@@ -191,7 +191,7 @@ static void describe(LaunchPart *part, Launch *launch, cJSON *result)
         values_of_result(self->workload, self->summary, &launch->score, launch->windows);
     if (json_get(section(self, "summary"), "op_ms"))
         json_set_number(keys, "cores", self->cores, 4);
-    workload_add_keys(keys, "workload", result, launch->warnings);
+    extra_keys_add(keys, "workload", result, launch->warnings);
     if (!isnan(self->cores) && launch->score.tti > g_array_index(launch->windows, Window, 0).t0)
         warnings_add(launch->warnings,
                      "Compile work ran until %.1f s, into the stretch that `cores` and `cpu` are "

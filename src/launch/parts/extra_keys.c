@@ -1,10 +1,10 @@
-#include "launch/parts/workload_keys.h"
+#include "launch/parts/extra_keys.h"
 
 #include "launch/result.h"
 
 static const char *const REPLACEABLE[] = {"first", "ttfp", NULL};
 
-void workload_add_keys(const cJSON *keys, const char *source, cJSON *result, Warnings *warnings)
+void extra_keys_add(const cJSON *keys, const char *source, cJSON *result, Warnings *warnings)
 {
     for (const cJSON *key = keys->child; key; key = key->next) {
         bool taken = result_is_measured_key(key->string) || json_get(result, key->string);

@@ -4,4 +4,4 @@
 
 /* Copies `keys` into `result`. One that simmer measures is left out with a warning that names the
  * `source`, except `first` and `ttfp`, which a program may know better. */
-void workload_add_keys(const cJSON *keys, const char *source, cJSON *result, Warnings *warnings);
+void extra_keys_add(const cJSON *keys, const char *source, cJSON *result, Warnings *warnings);
