@@ -2,7 +2,7 @@
 #pragma once
 #include "launch/launch.h"
 #include "launch/log.h"
-#include "launch/meter.h"
+#include "launch/meter/meter.h"
 #include "launch/output.h"
 #include "launch/pacer.h"
 
@@ -49,6 +49,9 @@ struct LaunchInner {
 
 /* Makes the folder, opens the events and lets the program go. On failure nothing is left behind. */
 bool launch_start(Launch *launch, GError **error);
+
+/* Takes a reading, and adds it to the ticks. */
+Tick launch_read(Launch *launch, ReadingKind kind);
 
 /* Samples per second, or 0 if a period was asked for. */
 uint64_t launch_frequency(const Launch *launch);

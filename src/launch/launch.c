@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "launch/inner.h"
+#include "launch/meter/thread_names.h"
 #include "launch/parts/parts.h"
 #include "launch/plan.h"
 #include "launch/result.h"
@@ -161,11 +162,17 @@ GArray *launch_list_pids(Launch *launch)
     return proc_tree_list(launch->inner->tree);
 }
 
+Tick launch_read(Launch *launch, ReadingKind kind)
+{
+    return meter_read(launch->inner->meter, kind, launch->plan.compile_threads,
+                      launch->stack_compile_s);
+}
+
 Tick launch_read_edge(Launch *launch)
 {
     if (launch->inner->stage == STAGE_ENDED)
         return g_array_index(launch->ticks, Tick, launch->ticks->len - 1);
-    return meter_read(launch->inner->meter, READING_EDGE);
+    return launch_read(launch, READING_EDGE);
 }
 
 ScoreInput launch_score_input(const Launch *launch)
@@ -238,11 +245,9 @@ void launch_fail(Launch *launch, const char *format, ...)
     launch_stop(launch);
 }
 
-double launch_thread_cpu(const Launch *launch, const GRegex *names, Span span)
+double launch_thread_cpu(const Launch *launch, const GRegex *names)
 {
-    double cpu_s = 0;
-    threads_add_cpu(launch->inner->meter->threads, names, &span, 1, &cpu_s);
-    return cpu_s;
+    return threads_cpu_so_far(launch->inner->meter->threads, names);
 }
 
 GArray *launch_settled_spans(const Launch *launch)

@@ -139,7 +139,7 @@ void launch_stop(Launch *launch);
 /* Records why the launch failed, and stops it if it still runs. */
 void launch_fail(Launch *launch, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* CPU seconds in `span` of the threads whose names match, exited ones included. */
-double launch_thread_cpu(const Launch *launch, const GRegex *names, Span span);
+/* CPU seconds so far of the threads whose names match, exited ones included. */
+double launch_thread_cpu(const Launch *launch, const GRegex *names);
 /* The spans (of Span) of the settled windows, with neighbours joined. The caller frees it. */
 GArray *launch_settled_spans(const Launch *launch);

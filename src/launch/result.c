@@ -7,6 +7,7 @@
 #include "launch/plan.h"
 #include "launch/thread_report.h"
 #include "launch/timeline.h"
+#include "proc/machine.h"
 #include "report/report.h"
 #include "store/store.h"
 

@@ -160,7 +160,7 @@ static void end_timed_window(Launch *launch)
 {
     struct LaunchInner *inner = launch->inner;
     if (!inner->keeper)
-        meter_read(inner->meter, READING_TICK);
+        launch_read(launch, READING_TICK);
     if (inner->keeper || !watched_tree_has_ended(launch))
         pacer_end_timed_window(inner->pacer);
     else
@@ -172,7 +172,7 @@ static void tick(Clock *clock, bool already_read)
     Launch *launch = clock->launch;
     struct LaunchInner *inner = launch->inner;
     if (!already_read)
-        meter_read(inner->meter, READING_TICK);
+        launch_read(launch, READING_TICK);
     if (!launch->sampler)
         report_execs(clock);
     CALL_PARTS(launch, tick);
@@ -261,7 +261,7 @@ static void take_last_reading(Launch *launch)
     inner->stage = STAGE_ENDED;
     if (launch->sampler)
         sampler_stop(launch->sampler);
-    meter_read(inner->meter, READING_LAST);
+    launch_read(launch, READING_LAST);
     if (inner->keeper) {
         inner->keeper_cpu_s = fmax(proc_read_cpu(keeper_pid(inner->keeper)), 0);
         output_end(inner->output);

@@ -163,7 +163,7 @@ static void open_events(Launch *launch)
         g_autoptr(GArray) own = proc_list_threads(g_array_index(pids, pid_t, i));
         g_array_append_vals(tids, own->data, own->len);
     }
-    inner->meter = meter_new(launch, inner->tree, inner->counters);
+    inner->meter = meter_new(inner->tree, inner->counters, launch->ticks);
     int failure =
         counters_open(inner->counters, tids, inner->keeper != NULL, launch->warnings) ? 0 : errno;
     /* Short of descriptors, the sampler still follows as many threads as it can. */
@@ -191,7 +191,8 @@ static bool start_in_folder(Launch *launch, GError **error)
     inner->settle_s = launch->plan.rules.settle_s;
     inner->started_at = g_date_time_new_now_local();
     g_autofree char *name = g_path_get_basename(inner->program ? inner->program : "");
-    meter_begin(inner->meter, inner->keeper ? launch->pid : 0, name);
+    launch->origin_ns =
+        meter_begin(inner->meter, launch->sampler, inner->keeper ? launch->pid : 0, name);
     if (launch->sampler)
         sampler_set_origin(launch->sampler, launch->origin_ns);
     return !inner->keeper || keeper_release(inner->keeper, error);

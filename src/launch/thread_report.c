@@ -1,10 +1,9 @@
 #include "launch/thread_report.h"
 
-#include "flame/name.h"
 #include "launch/inner.h"
+#include "launch/meter/thread_names.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { MOST_NAMES = 500 };
 static const Span WHOLE_LAUNCH = {-INFINITY, INFINITY};
@@ -71,28 +70,14 @@ static void set_usage(const Launch *launch, cJSON *entry, const Usage *usage)
     set_counts(launch, entry, usage);
 }
 
-/* Two names that are the same once their invalid bytes are replaced would read as one. */
-static char *display_name(const char *bytes)
-{
-    if (g_utf8_validate(bytes, -1, NULL))
-        return g_strdup(bytes);
-    GString *text = g_string_new(NULL);
-    flame_append_safe_name(text, bytes, strlen(bytes));
-    return g_string_free(text, false);
-}
-
-static cJSON *describe_names(const Launch *launch, const GPtrArray *names, const Usage *usage)
+static cJSON *describe_names(const Launch *launch, const GArray *rows, const Usage *usage)
 {
     cJSON *list = cJSON_CreateArray();
-    for (guint row = 0; row < MIN(names->len, MOST_NAMES + 1); row++) {
-        const ThreadName *name = names->pdata[row];
-        size_t count = name->threads;
-        for (guint i = row + 1; row == MOST_NAMES && i < names->len; i++)
-            count += ((const ThreadName *)names->pdata[i])->threads;
-        g_autofree char *text = display_name(row == MOST_NAMES ? "[other]" : name->text);
-        cJSON *entry = add_entry(list, text);
-        json_set_number(entry, "count", (double)count, 0);
-        set_usage(launch, entry, &usage[row]);
+    for (guint i = 0; i < rows->len; i++) {
+        const ThreadRow *row = &g_array_index(rows, ThreadRow, i);
+        cJSON *entry = add_entry(list, row->name);
+        json_set_number(entry, "count", (double)row->threads, 0);
+        set_usage(launch, entry, &usage[i]);
     }
     return list;
 }
@@ -102,7 +87,7 @@ static cJSON *describe_singles(const Launch *launch, const GArray *singles, cons
     cJSON *list = cJSON_CreateArray();
     for (guint i = 0; i < singles->len; i++) {
         const SingleThread *single = &g_array_index(singles, SingleThread, i);
-        g_autofree char *text = display_name(single->name->text);
+        g_autofree char *text = thread_name_display(single->name);
         cJSON *entry = add_entry(list, text);
         json_set_number(entry, "pid", single->pid, 0);
         json_set_number(entry, "tid", single->tid, 0);
@@ -122,16 +107,13 @@ void thread_report_describe(const Launch *launch, cJSON *result)
     ledger_sum(meter->totals, spans, settled->len, tree.settled);
     set_counts(launch, result, &tree);
 
-    g_autoptr(GPtrArray) names = threads_busiest_names(threads);
-    g_autofree size_t *row_of_name = g_new0(size_t, threads->names->len);
-    for (guint i = 0; i < names->len; i++)
-        row_of_name[((const ThreadName *)names->pdata[i])->number] = MIN(i, MOST_NAMES);
-    g_autofree Usage *by_name = g_new0(Usage, MIN(names->len, MOST_NAMES) + 1);
+    g_auto(ThreadRanking) ranking = threads_rank(threads, MOST_NAMES);
+    g_autofree Usage *by_name = g_new0(Usage, ranking.rows->len);
     g_autofree Usage *by_thread = g_new0(Usage, threads->singles->len);
-    Tally tally = {launch->inner->counters, row_of_name, by_name, by_thread, false};
+    Tally tally = {launch->inner->counters, ranking.row_of_name, by_name, by_thread, false};
     ledger_visit(threads->ledger, &WHOLE_LAUNCH, 1, add_charge, &tally);
     tally.settled = true;
     ledger_visit(threads->ledger, spans, settled->len, add_charge, &tally);
-    json_set(result, "threads", describe_names(launch, names, by_name));
+    json_set(result, "threads", describe_names(launch, ranking.rows, by_name));
     json_set(result, "single_threads", describe_singles(launch, threads->singles, by_thread));
 }

@@ -4,6 +4,7 @@
 #include "launch/attribution.h"
 #include "launch/graphs.h"
 #include "launch/inner.h"
+#include "launch/meter/thread_names.h"
 
 #include <math.h>
 
@@ -53,32 +54,27 @@ typedef struct {
     const size_t *row_of_name;
     size_t slices;
     double *cpu_s;
-} ThreadRows;
+} CpuByRow;
 
 static void add_to_row(const Charge *charge, size_t slice, double share, void *context)
 {
-    ThreadRows *rows = context;
+    CpuByRow *rows = context;
     rows->cpu_s[rows->row_of_name[charge->account.name] * rows->slices + slice] +=
         charge->amounts[COLUMN_CPU] * share;
 }
 
 static cJSON *describe_threads(const Threads *threads, const GArray *slices)
 {
-    g_autoptr(GPtrArray) names = threads_busiest_names(threads);
-    size_t row_count = MIN(names->len, MOST_THREAD_NAMES + 1);
-    g_autofree size_t *row_of_name = g_new0(size_t, threads->names->len);
-    for (guint i = 0; i < names->len; i++)
-        row_of_name[((const ThreadName *)names->pdata[i])->number] = MIN(i, MOST_THREAD_NAMES);
+    g_auto(ThreadRanking) ranking = threads_rank(threads, MOST_THREAD_NAMES);
+    size_t row_count = ranking.rows->len;
     g_autofree double *cpu_s = g_new0(double, row_count * slices->len);
     ledger_visit(threads->ledger, (const Span *)slices->data, slices->len, add_to_row,
-                 &(ThreadRows){row_of_name, slices->len, cpu_s});
+                 &(CpuByRow){ranking.row_of_name, slices->len, cpu_s});
 
     cJSON *list = cJSON_CreateArray();
     for (size_t row = 0; row < row_count; row++) {
-        bool is_rest = row == MOST_THREAD_NAMES && names->len > row_count;
         cJSON *entry = cJSON_CreateObject();
-        json_set_text(entry, "name",
-                      is_rest ? "[other]" : ((const ThreadName *)names->pdata[row])->text);
+        json_set_text(entry, "name", g_array_index(ranking.rows, ThreadRow, row).name);
         cJSON *amounts = json_set(entry, "cpu_s", cJSON_CreateArray());
         for (guint i = 0; i < slices->len; i++)
             cJSON_AddItemToArray(amounts, json_new_number(cpu_s[row * slices->len + i], 5));

@@ -1,4 +1,4 @@
-#include "launch/ledger.h"
+#include "launch/meter/ledger.h"
 #include "unit.h"
 
 #include <glib.h>

@@ -105,8 +105,7 @@ void compile_bill_settle(CompileBill *bill)
 static double find_gc_seconds(const CompileBill *bill, WorkSorter *sorter)
 {
     const Launch *launch = bill->launch;
-    double by_thread_s =
-        bill->gc.threads ? launch_thread_cpu(launch, bill->gc.threads, (Span){0, INFINITY}) : 0;
+    double by_thread_s = bill->gc.threads ? launch_thread_cpu(launch, bill->gc.threads) : 0;
     if (!bill->gc.frames)
         return bill->gc.threads ? by_thread_s : NAN;
     if (!can_time_stacks(launch))

@@ -1,7 +1,7 @@
-#include "launch/threads.h"
+#include "launch/meter/threads.h"
 
 #include "base/clock.h"
-#include "launch/thread_account.h"
+#include "launch/meter/thread_account.h"
 #include "proc/procfs.h"
 
 #include <math.h>
@@ -232,18 +232,13 @@ void threads_begin(Threads *threads, pid_t child, const char *name)
     thread->counters = thread_counters_open(threads->counters, child, true);
 }
 
-void threads_set_origin(Threads *threads, uint64_t origin_ns)
-{
-    threads->origin_ns = origin_ns;
-}
-
 void threads_read_named(Threads *threads, double t, const GRegex *names)
 {
     GHashTableIter each;
     g_hash_table_iter_init(&each, threads->live);
     for (void *value; g_hash_table_iter_next(&each, NULL, &value);) {
         Thread *thread = value;
-        if (thread->name && !thread->closed && thread_name_matches(thread->name, names))
+        if (thread->name && !thread->closed && g_regex_match(names, thread->name->text, 0, NULL))
             thread_read(threads, thread, t);
     }
 }

@@ -1,19 +1,21 @@
-#include "launch/meter.h"
+#include "launch/meter/meter.h"
 
 #include "base/clock.h"
+#include "launch/meter/thread_names.h"
+#include "proc/machine.h"
 
 #include <math.h>
 
 enum { MOST_FINE_TICKS = 36000, MOST_TOTALS = 100000 };
 static const double COARSE_TICK_S = 0.9, EDGE_OVERDUE_S = 0.65, SCAN_OVERDUE_S = 5, CALM_S = 1;
 
-Meter *meter_new(Launch *launch, ProcTree *tree, Counters *counters)
+Meter *meter_new(ProcTree *tree, Counters *counters, GArray *ticks)
 {
     Meter *meter = g_new(Meter, 1);
     *meter = (Meter){
         .threads = threads_new(tree, counters),
         .totals = ledger_new(COLUMN_COUNTERS + counters_count(counters), MOST_TOTALS),
-        .launch = launch,
+        .ticks = ticks,
         .tree = tree,
         .counters = counters,
     };
@@ -27,13 +29,19 @@ void meter_free(Meter *meter)
     g_free(meter);
 }
 
+static double now_s(const Meter *meter)
+{
+    return clock_since_s(meter->threads->origin_ns);
+}
+
 static double busy_besides_simmer(MachineLoad load)
 {
     return load.busy_s - (double)clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) * 1e-9;
 }
 
-void meter_begin(Meter *meter, pid_t child, const char *name)
+uint64_t meter_begin(Meter *meter, Sampler *sampler, pid_t child, const char *name)
 {
+    meter->sampler = sampler;
     threads_begin(meter->threads, child, name);
     MachineLoad load = machine_read_load();
     meter->other_at_start_s = busy_besides_simmer(load);
@@ -43,10 +51,10 @@ void meter_begin(Meter *meter, pid_t child, const char *name)
         meter->usage_at_start = proc_tree_read(meter->tree);
         meter->totalled[COLUMN_SYSTEM] = meter->usage_at_start.system_s;
     }
-    meter->launch->origin_ns = clock_now_ns();
-    threads_set_origin(meter->threads, meter->launch->origin_ns);
+    meter->threads->origin_ns = clock_now_ns();
     Tick first = {.rss_mib = meter->usage_at_start.rss_mib};
-    g_array_append_val(meter->launch->ticks, first);
+    g_array_append_val(meter->ticks, first);
+    return meter->threads->origin_ns;
 }
 
 static void charge_totals(Meter *meter, double t, double system_s)
@@ -64,7 +72,7 @@ static void charge_totals(Meter *meter, double t, double system_s)
 /* News of a thread's exit comes after the ticks that its CPU belongs to. */
 static void recount_compile_cpu(Meter *meter)
 {
-    GArray *all = meter->launch->ticks;
+    GArray *all = meter->ticks;
     Tick *ticks = (Tick *)all->data;
     g_autofree Span *spans = g_new(Span, all->len);
     g_autofree double *cpu_s = g_new0(double, all->len);
@@ -88,13 +96,11 @@ static void add_tick(GArray *ticks, Tick tick)
     g_array_append_val(ticks, tick);
 }
 
-static void read_threads(Meter *meter, ReadingKind kind, double t)
+static void read_threads(Meter *meter, ReadingKind kind, double t, const GRegex *compile_threads)
 {
-    Launch *launch = meter->launch;
-    const GRegex *compile_threads = launch->plan.compile_threads;
     /* Threads are read under the names that they have now, so the news must be in first. */
-    if (launch->sampler && (kind == READING_EDGE || (kind == READING_TICK && compile_threads)))
-        sampler_drain(launch->sampler);
+    if (meter->sampler && (kind == READING_EDGE || (kind == READING_TICK && compile_threads)))
+        sampler_drain(meter->sampler);
     if (kind != READING_TICK)
         threads_read_all(meter->threads, t);
     else if (compile_threads)
@@ -104,21 +110,21 @@ static void read_threads(Meter *meter, ReadingKind kind, double t)
 
 bool meter_is_calm(const Meter *meter)
 {
-    return meter->launch->sampler && launch_now(meter->launch) - meter->born_t > CALM_S;
+    return meter->sampler && now_s(meter) - meter->born_t > CALM_S;
 }
 
 void meter_note(Meter *meter, const TaskEvent *event)
 {
     threads_note(meter->threads, event);
     if (event->kind == TASK_BORN)
-        meter->born_t = launch_now(meter->launch);
+        meter->born_t = now_s(meter);
 }
 
 /* Listing /proc is dear. The first birth after a calm is told at once, so a calm tree is listed
  * only in case news was lost. */
 static void find_new_processes(Meter *meter, MachineLoad load)
 {
-    double now = launch_now(meter->launch);
+    double now = now_s(meter);
     bool none_anywhere = load.forks == meter->forks && load.forks != 0;
     if (none_anywhere || (meter_is_calm(meter) && now - meter->scanned_t < SCAN_OVERDUE_S))
         return;
@@ -136,22 +142,22 @@ static void fill_in_other_load(GArray *all, double since_t, Tick now)
             (now.other_cpu_s - ticks[i].other_cpu_s) * (ticks[i].t - since_t) / (now.t - since_t);
 }
 
-Tick meter_read(Meter *meter, ReadingKind kind)
+Tick meter_read(Meter *meter, ReadingKind kind, const GRegex *compile_threads,
+                double other_compile_s)
 {
-    Launch *launch = meter->launch;
-    if (kind == READING_TICK && launch_now(launch) - meter->totalled_t > EDGE_OVERDUE_S)
+    if (kind == READING_TICK && now_s(meter) - meter->totalled_t > EDGE_OVERDUE_S)
         kind = READING_EDGE;
     threads_collect_exits(meter->threads);
     /* Between edges, the sampler's news of births is prompt enough. */
-    bool reads_machine = kind != READING_TICK || !launch->sampler;
+    bool reads_machine = kind != READING_TICK || !meter->sampler;
     MachineLoad load = reads_machine ? machine_read_load() : (MachineLoad){0};
     if (reads_machine)
         find_new_processes(meter, load);
     TreeUsage usage = proc_tree_read(meter->tree);
 
-    Tick last = g_array_index(launch->ticks, Tick, launch->ticks->len - 1);
+    Tick last = g_array_index(meter->ticks, Tick, meter->ticks->len - 1);
     Tick tick = {
-        .t = launch_now(launch),
+        .t = now_s(meter),
         .cpu_s = usage.cpu_s - meter->usage_at_start.cpu_s,
         .other_cpu_s = last.other_cpu_s,
         /* A tree that has just exited holds nothing, which says nothing of what it used. */
@@ -159,16 +165,15 @@ Tick meter_read(Meter *meter, ReadingKind kind)
     };
     if (kind != READING_TICK) {
         tick.other_cpu_s = busy_besides_simmer(load) - meter->other_at_start_s - tick.cpu_s;
-        fill_in_other_load(launch->ticks, meter->totalled_t, tick);
+        fill_in_other_load(meter->ticks, meter->totalled_t, tick);
         charge_totals(meter, tick.t, usage.system_s);
     }
-    read_threads(meter, kind, tick.t);
+    read_threads(meter, kind, tick.t, compile_threads);
 
-    const GRegex *compile_threads = launch->plan.compile_threads;
     tick.compile_cpu_s =
-        launch->stack_compile_s +
+        other_compile_s +
         (compile_threads ? threads_cpu_so_far(meter->threads, compile_threads) : 0);
-    add_tick(launch->ticks, tick);
+    add_tick(meter->ticks, tick);
     if (compile_threads != meter->compile_threads || kind == READING_LAST) {
         meter->compile_threads = compile_threads;
         recount_compile_cpu(meter);

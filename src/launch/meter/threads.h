@@ -1,6 +1,6 @@
 /* Follows each thread of a tree, and charges its CPU and counts to the name it had at the time. */
 #pragma once
-#include "launch/ledger.h"
+#include "launch/meter/ledger.h"
 #include "perf/counters.h"
 #include "proc/tree.h"
 #include "sampler/sampler.h"
@@ -23,15 +23,15 @@ typedef struct {
 } SingleThread;
 
 typedef struct {
-    Ledger *ledger;   /* an account's numbers index these two: */
-    GPtrArray *names; /* of ThreadName */
-    GArray *singles;  /* of SingleThread */
+    Ledger *ledger;     /* an account's numbers index these two: */
+    GPtrArray *names;   /* of ThreadName */
+    GArray *singles;    /* of SingleThread */
+    uint64_t origin_ns; /* time 0, which the owner sets after threads_begin() */
 
     ProcTree *tree;
     Counters *counters;
     GHashTable *name_index, *live;
     GPtrArray *exiting;
-    uint64_t origin_ns;
     double listed_t; /* when all threads were last read */
     unsigned listings;
     const ThreadName *escaped; /* of a process that perf events lost at its exec, or NULL */
@@ -40,11 +40,11 @@ typedef struct {
 Threads *threads_new(ProcTree *tree, Counters *counters);
 void threads_free(Threads *threads);
 
-/* Time 0. A held child will have `name` once it execs. With no child, all threads that exist are
+/* A held child will have `name` once it execs. With no child, all threads that exist are
  * counted from now. */
 void threads_begin(Threads *threads, pid_t child, const char *name);
-void threads_set_origin(Threads *threads, uint64_t origin_ns);
 
+/* Takes the news of a birth, a new name or an exit. */
 void threads_note(Threads *threads, const TaskEvent *event);
 /* Takes the counters' reports of exits, and tells the tree. */
 void threads_collect_exits(Threads *threads);
@@ -54,13 +54,3 @@ void threads_close_exited(Threads *threads, double t, bool ending);
 /* Charges what was spent up to `t`: by every thread, or by those whose names match. */
 void threads_read_all(Threads *threads, double t);
 void threads_read_named(Threads *threads, double t, const GRegex *names);
-
-bool thread_name_matches(const ThreadName *name, const GRegex *names);
-/* CPU seconds so far under the names that match. */
-double threads_cpu_so_far(const Threads *threads, const GRegex *names);
-/* Adds their CPU seconds in each of `spans` to `cpu_s`. */
-void threads_add_cpu(const Threads *threads, const GRegex *names, const Span *spans, size_t count,
-                     double *cpu_s);
-
-/* The names (of ThreadName) that any thread ran under, busiest first. The caller frees the list. */
-GPtrArray *threads_busiest_names(const Threads *threads);

@@ -1,4 +1,4 @@
-#include "launch/thread_account.h"
+#include "launch/meter/thread_account.h"
 
 #include "base/clock.h"
 #include "proc/procfs.h"

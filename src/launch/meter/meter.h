@@ -1,0 +1,48 @@
+/* Takes the readings of a tree: its CPU and memory, its threads, its counters, other load. This
+ * folder knows nothing of launches. */
+#pragma once
+#include "launch/meter/threads.h"
+#include "score/readings.h"
+
+/* In the ledger of the whole tree, the first column holds system time. */
+enum { COLUMN_SYSTEM = COLUMN_CPU };
+
+typedef struct {
+    Threads *threads;
+    Ledger *totals;                /* system time and counters, over the whole tree */
+    double totalled[COLUMNS_MOST]; /* its sums so far */
+
+    GArray *ticks;
+    ProcTree *tree;
+    Counters *counters;
+    Sampler *sampler;
+    TreeUsage usage_at_start;
+    double other_at_start_s, totalled_t, scanned_t, born_t;
+    uint64_t forks;
+    const GRegex *compile_threads; /* as the ticks so far were reckoned */
+} Meter;
+
+typedef enum {
+    READING_TICK, /* the tree's CPU and memory, unless an edge is overdue */
+    READING_EDGE, /* everything */
+    READING_LAST, /* everything, with no more news to wait for */
+} ReadingKind;
+
+/* Readings go to `ticks` (of Tick). All three must outlive the meter. */
+Meter *meter_new(ProcTree *tree, Counters *counters, GArray *ticks);
+void meter_free(Meter *meter);
+
+/* Adds the first tick, and returns time 0 on CLOCK_MONOTONIC. A held `child` will have `name` once
+ * it execs; with none, the tree is running already. `sampler` may be NULL. */
+uint64_t meter_begin(Meter *meter, Sampler *sampler, pid_t child, const char *name);
+
+/* Takes the sampler's news of a task. */
+void meter_note(Meter *meter, const TaskEvent *event);
+/* Whether the tree is known to have started no task lately. */
+bool meter_is_calm(const Meter *meter);
+
+/* Reads now, and adds the tick. Its compile work is that of `compile_threads`, which may be NULL,
+ * plus `other_compile_s`. A new pattern, or the last reading, recounts all ticks by threads alone.
+ */
+Tick meter_read(Meter *meter, ReadingKind kind, const GRegex *compile_threads,
+                double other_compile_s);
