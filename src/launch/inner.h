@@ -31,8 +31,7 @@ struct LaunchInner {
 
     LaunchStage stage;
     double stage_began_t;
-    bool
-        stopped_command; /* it still ran when simmer ended the launch, so its status says nothing */
+    bool stopped_command; /* it still ran when simmer ended the launch: its status says nothing */
     bool follows_score;
     size_t scored_windows;
     double keeper_cpu_s, largest_rss_mib;

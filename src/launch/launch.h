@@ -19,8 +19,7 @@ struct LaunchPart {
     void (*started)(LaunchPart *part, Launch *launch);
     /* A line of the program's output, NUL-ended, without its line ending. */
     void (*line)(LaunchPart *part, Launch *launch, const char *text, size_t length);
-    /* Needs perf events. Without them, only TASK_EXECED is reported, for processes that are seen.
-     */
+    /* Without perf events, only TASK_EXECED is reported, for processes that are seen. */
     void (*task)(LaunchPart *part, Launch *launch, const TaskEvent *event);
     /* Four to ten times a second. */
     void (*tick)(LaunchPart *part, Launch *launch);
@@ -69,8 +68,8 @@ struct Launch {
     GArray *windows; /* of Window */
     Score score;     /* kept up to date while it runs, if launch_follow_score() was called */
 
-    double
-        stack_compile_s; /* compile work so far that a part has told by stack; new ticks add it */
+    /* Compile work so far that a part has told by stack. New ticks add it. */
+    double stack_compile_s;
 
     JitSet *jit;
     Sampler *sampler; /* NULL where perf events are forbidden */
@@ -119,6 +118,7 @@ bool launch_samples_time(const Launch *launch);
 /* Whether samples are wanted, and perf events are allowed here. Known before the start. */
 bool launch_can_sample(const Launch *launch);
 
+/* Seconds since time 0. */
 double launch_now(const Launch *launch);
 /* The live processes of the tree (of pid_t), in the order they were found. The caller frees it. */
 GArray *launch_list_pids(Launch *launch);

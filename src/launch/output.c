@@ -8,8 +8,7 @@
 #include <unistd.h>
 
 enum { LONGEST_LINE = 64 << 10, CHUNK_BYTES = 64 << 10, PIPE_BYTES = 1 << 20 };
-/* Waking for each line of a chatty program would slow it, so small reads in a row are spaced out.
- */
+/* Waking for each line would slow a chatty program, so small reads in a row are spaced out. */
 enum { SMALL_READ_BYTES = 2048, HASTY_US = 300, PAUSE_US = 1000 };
 
 struct Output {

@@ -207,7 +207,7 @@ void pacer_stop(Pacer *pacer)
 
 bool pacer_counts_ops(const Pacer *pacer)
 {
-    return pacer->counts_ops;
+    return pacer->counts_ops || pacer->launch->plan.own_windows;
 }
 
 bool pacer_awaits_ready(const Pacer *pacer)

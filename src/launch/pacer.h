@@ -20,7 +20,7 @@ void pacer_end_timed_window(Pacer *pacer);
 /* The launch is ending: what happens from now on is in no window. */
 void pacer_stop(Pacer *pacer);
 
-/* Whether windows hold ops, not seconds. */
+/* Whether windows hold ops, not seconds. A part's own windows are taken to. */
 bool pacer_counts_ops(const Pacer *pacer);
 /* Whether --ready names a line that has not come. */
 bool pacer_awaits_ready(const Pacer *pacer);

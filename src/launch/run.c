@@ -1,19 +1,16 @@
-/* The loop that follows a launch, and every way in which it ends. */
+/* The loop that follows a launch. */
 #include "launch/inner.h"
 
 #include "base/clock.h"
 #include "base/interrupt.h"
+#include "launch/ending.h"
 #include "proc/procfs.h"
 
 #include <glib-unix.h>
 #include <math.h>
-#include <signal.h>
-#include <sys/signalfd.h>
 #include <unistd.h>
 
 static const double TICK_S = 0.1, CALM_TICK_S = 0.25;
-/* How long after SIGKILL a process is given up as unkillable. */
-static const double KILL_WAIT_S = 5;
 
 typedef struct {
     GSource source; /* wakes the loop for whatever is due next */
@@ -21,112 +18,6 @@ typedef struct {
     double next_tick_t;
     GHashTable *seen_names; /* pid to name, where no perf event tells of an exec */
 } Clock;
-
-static void enter_stage(Launch *launch, LaunchStage stage)
-{
-    launch->inner->stage = stage;
-    launch->inner->stage_began_t = launch_now(launch);
-}
-
-static double stage_deadline(const Launch *launch)
-{
-    const struct LaunchInner *inner = launch->inner;
-    if (inner->stage == STAGE_RUNNING)
-        return launch->plan.cap_s;
-    return inner->stage_began_t +
-           (inner->stage == STAGE_TERMINATING ? launch->plan.grace_s : KILL_WAIT_S);
-}
-
-static void terminate_tree(Launch *launch)
-{
-    struct LaunchInner *inner = launch->inner;
-    pacer_stop(inner->pacer);
-    enter_stage(launch, STAGE_TERMINATING);
-    if (!inner->keeper)
-        return;
-    CALL_PARTS(launch, stopping);
-    inner->stage_began_t = launch_now(launch); /* a part may have taken its time */
-    proc_tree_signal(inner->tree, SIGTERM);
-    proc_tree_signal(inner->tree, SIGCONT);
-}
-
-void launch_stop(Launch *launch)
-{
-    if (launch->inner->stage != STAGE_RUNNING)
-        return;
-    const Keeper *keeper = launch->inner->keeper;
-    launch->inner->stopped_command = keeper && !keeper_read(keeper).exited;
-    launch->stopped = launch->inner->stopped_command || (keeper && launch->options->wait_tree);
-    terminate_tree(launch);
-}
-
-static void kill_tree(Launch *launch)
-{
-    enter_stage(launch, STAGE_KILLING);
-    proc_tree_signal(launch->inner->tree, SIGKILL);
-}
-
-static void stop_leftovers(Launch *launch)
-{
-    launch_read_edge(launch);
-    g_autoptr(GArray) pids = launch_list_pids(launch);
-    char name[TASK_NAME_SIZE];
-    pid_t pid = pids->len ? g_array_index(pids, pid_t, 0) : 0;
-    if (pid && proc_read_thread_name(pid, pid, name))
-        warnings_add(launch->warnings,
-                     "The command left %u process%s running (%s%s), which simmer "
-                     "stopped; use --wait-tree to measure until the last one exits.",
-                     pids->len, pids->len > 1 ? "es" : "", name, pids->len > 1 ? " and more" : "");
-    terminate_tree(launch);
-}
-
-static void note_exit(Launch *launch)
-{
-    KeeperState state = keeper_read(launch->inner->keeper);
-    launch->exited = state.exited;
-    launch->exit = state.exit;
-    launch->inner->largest_rss_mib = state.largest_rss_mib;
-}
-
-static gboolean on_keeper_news(int fd, G_GNUC_UNUSED GIOCondition condition, void *context)
-{
-    Launch *launch = context;
-    struct LaunchInner *inner = launch->inner;
-    char news;
-    bool keeper_lives = read(fd, &news, 1) == 1;
-    note_exit(launch);
-    if (keeper_lives && (launch->options->wait_tree || inner->stage != STAGE_RUNNING))
-        return G_SOURCE_CONTINUE;
-    /* Lines that were waiting may end a window, but the process's exit is no part of an op. */
-    output_catch_up(inner->output);
-    if (keeper_lives) {
-        stop_leftovers(launch);
-        return G_SOURCE_CONTINUE;
-    }
-    if (!keeper_read(inner->keeper).tree_empty) {
-        launch_fail(launch, "simmer's launch-keeper process was killed");
-        proc_tree_signal(inner->tree, SIGKILL);
-    }
-    inner->stage = STAGE_ENDED;
-    return G_SOURCE_CONTINUE;
-}
-
-static gboolean on_signal(int fd, G_GNUC_UNUSED GIOCondition condition, void *context)
-{
-    Launch *launch = context;
-    struct signalfd_siginfo received;
-    if (read(fd, &received, sizeof received) != sizeof received)
-        return G_SOURCE_CONTINUE;
-    /* A second Ctrl-C means now. Other signals are often sent twice, to a process and its group. */
-    bool impatient =
-        launch->signal == SIGINT && received.ssi_signo == SIGINT && received.ssi_code == SI_KERNEL;
-    if (!launch->signal)
-        launch->signal = (int)received.ssi_signo;
-    launch_stop(launch);
-    if (impatient && launch->inner->keeper && launch->inner->stage == STAGE_TERMINATING)
-        kill_tree(launch);
-    return G_SOURCE_CONTINUE;
-}
 
 static void report_execs(Clock *clock)
 {
@@ -178,28 +69,8 @@ static void tick(Clock *clock, bool already_read)
     CALL_PARTS(launch, tick);
     if (!inner->keeper && watched_tree_has_ended(launch))
         launch_stop(launch);
-    else if (inner->keeper && inner->stage == STAGE_TERMINATING)
-        proc_tree_terminate_orphans(inner->tree);
-    else if (inner->stage == STAGE_KILLING)
-        proc_tree_signal(inner->tree, SIGKILL);
-}
-
-static void end_stage(Launch *launch)
-{
-    struct LaunchInner *inner = launch->inner;
-    if (inner->stage == STAGE_RUNNING) {
-        launch_stop(launch);
-    } else if (inner->stage == STAGE_TERMINATING) {
-        warnings_add(launch->warnings,
-                     "The tree was killed, as it still ran %g s after SIGTERM; "
-                     "have the program exit on SIGTERM, or raise --grace.",
-                     launch->plan.grace_s);
-        kill_tree(launch);
-    } else if (inner->stage == STAGE_KILLING) {
-        warnings_add(launch->warnings, "Some processes survived SIGKILL, as they run as another "
-                                       "user or are stuck in the kernel; end them by hand.");
-        inner->stage = STAGE_ENDED;
-    }
+    else if (inner->keeper)
+        ending_pursue(launch);
 }
 
 /* Each wake-up costs simmer more than the reading does, so a plain, calm launch gets fewer. */
@@ -227,8 +98,8 @@ static gboolean on_clock(GSource *source, G_GNUC_UNUSED GSourceFunc callback,
         clock->next_tick_t = (floor(now / step) + 1) * step;
         tick(clock, edge);
     }
-    if (now >= stage_deadline(launch))
-        end_stage(launch);
+    if (now >= ending_deadline(launch))
+        ending_escalate(launch);
     return G_SOURCE_CONTINUE;
 }
 
@@ -244,7 +115,7 @@ static void follow(Launch *launch)
     /* A tree that was found running is left alone, so there is nothing to wait for. */
     while (inner->stage < (inner->keeper ? STAGE_ENDED : STAGE_TERMINATING)) {
         double due_t =
-            MIN(MIN(clock->next_tick_t, stage_deadline(launch)), pacer_next_edge(inner->pacer));
+            MIN(MIN(clock->next_tick_t, ending_deadline(launch)), pacer_next_edge(inner->pacer));
         g_source_set_ready_time(&clock->source,
                                 (gint64)(launch->origin_ns / 1000) + (gint64)(due_t * 1e6) + 2);
         g_main_context_iteration(NULL, true);
@@ -276,10 +147,11 @@ bool launch_run(Launch *launch, GError **error)
     bool started = launch_start(launch, error);
     if (started) {
         inner->stage = STAGE_RUNNING;
-        guint signals = g_unix_fd_add(signal_fd, G_IO_IN, on_signal, launch);
-        guint news = inner->keeper ? g_unix_fd_add(keeper_news_fd(inner->keeper),
-                                                   G_IO_IN | G_IO_HUP, on_keeper_news, launch)
-                                   : 0;
+        guint signals = g_unix_fd_add(signal_fd, G_IO_IN, ending_on_signal, launch);
+        guint news = inner->keeper
+                         ? g_unix_fd_add(keeper_news_fd(inner->keeper), G_IO_IN | G_IO_HUP,
+                                         ending_on_keeper_news, launch)
+                         : 0;
         CALL_PARTS(launch, started);
         follow(launch);
         g_clear_handle_id(&news, g_source_remove);

@@ -1,5 +1,4 @@
-/* The values that a workload takes from its program's lines, by the named groups of its patterns.
- */
+/* The values that a workload takes from its program's lines, by its patterns' named groups. */
 #pragma once
 #include "score/score.h"
 #include "workload/workload.h"

@@ -164,8 +164,7 @@ static gboolean note_if_missing(G_GNUC_UNUSED void *tid, void *value, void *cont
 {
     Threads *threads = context;
     Thread *thread = value;
-    /* One that was born since the last listing may be in a process that the tree has yet to find.
-     */
+    /* One born since the last listing may be in a process that the tree has yet to find. */
     if (thread->listing == threads->listings ||
         (!thread->closed && thread->born_t >= threads->listed_t))
         return false;
