@@ -4,6 +4,8 @@
 
 #include <stdint.h>
 
+enum { LAUNCH_DEFAULT_FREQUENCY = 997 };
+
 /* A number that was not given is NaN, and a text NULL; launch_new() then picks the default. */
 typedef struct {
     char **command; /* NULL with --wl or --pid */

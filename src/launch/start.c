@@ -10,8 +10,6 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { DEFAULT_FREQUENCY = 997 };
-
 static void on_task(const TaskEvent *event, void *context)
 {
     Launch *launch = context;
@@ -110,7 +108,7 @@ uint64_t launch_frequency(const Launch *launch)
     const LaunchOptions *options = launch->options;
     if (!isnan(options->period))
         return 0;
-    return isnan(options->frequency) ? DEFAULT_FREQUENCY : (uint64_t)options->frequency;
+    return isnan(options->frequency) ? LAUNCH_DEFAULT_FREQUENCY : (uint64_t)options->frequency;
 }
 
 static Sampler *open_sampler_of(Launch *launch, const PerfEvent *event, const GArray *pids,
