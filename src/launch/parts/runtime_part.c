@@ -1,32 +1,25 @@
+/* Detects JIT runtimes, sets their switches, and says what they did. */
 #include "base/clock.h"
 #include "launch/parts/compile_bill.h"
 #include "launch/parts/parts.h"
 #include "launch/parts/runtime_code.h"
+#include "launch/parts/runtime_maps.h"
 #include "launch/parts/runtime_watch.h"
-#include "workload/runtime_attach.h"
 #include "workload/runtime_switches.h"
 
 #include <math.h>
-
-/* A map's lines carry no time, so it is read often, and less so once it has been still a while. */
-enum { FOLLOW_MS = 10, FOLLOW_STILL_MS = 50, STILL_MS = 300 };
-/* How long before SIGKILL the names are asked for again: enough for a tick to fall in it. */
-static const double LAST_ASK_S = 0.12;
 
 typedef struct {
     LaunchPart part;
     Launch *launch;
     RuntimeSet *definitions;
-    const Runtime *chosen; /* by --runtime NAME, or NULL */
-    bool enabled;          /* else runtimes are recognised only to advise on names */
-    bool wants_names;
+    const Runtime *chosen;                /* by --runtime NAME, or NULL */
+    bool enabled;                         /* else runtimes are recognised only to advise on names */
     GPtrArray *wanted, *switched, *found; /* of Runtime */
     cJSON *added;                         /* the switches that were set */
     RuntimeWatch *watch;
-    GHashTable *attachments; /* pid → Attachment */
-    double stopping_t;       /* when SIGTERM was sent; NaN unless there is a last ask to make */
+    RuntimeMaps *maps;
     CompileBill *bill;
-    guint follower, follow_ms; /* the source that reads growing maps, or 0 */
 } RuntimePart;
 
 static bool is_running_already(const Launch *launch)
@@ -61,44 +54,6 @@ static void add_switches(RuntimePart *self, LaunchPlan *plan)
     }
 }
 
-static void keep_sampling(void *context)
-{
-    const Launch *launch = context;
-    if (launch->sampler)
-        sampler_drain(launch->sampler);
-}
-
-static void ask_process(RuntimePart *self, const Runtime *runtime, pid_t pid)
-{
-    Attachment *attachment = g_hash_table_lookup(self->attachments, GINT_TO_POINTER(pid));
-    if (!attachment) {
-        attachment = attachment_new(runtime, pid);
-        if (!attachment)
-            return;
-        g_hash_table_insert(self->attachments, GINT_TO_POINTER(pid), attachment);
-    }
-    g_autoptr(GError) error = NULL;
-    /* A launched runtime was also told to write its map as it exits, so it may yet get names. */
-    if (!attachment_ask(attachment, keep_sampling, self->launch, &error) &&
-        is_running_already(self->launch))
-        warnings_add(self->launch->warnings,
-                     "Process %d (%s) could not be asked for the names of its code: %s; let simmer "
-                     "start it instead.",
-                     pid, runtime->name, error->message);
-}
-
-/* For runtimes that write their map only when asked, or as they exit. */
-static void ask_for_names(RuntimePart *self)
-{
-    if (!self->wants_names)
-        return;
-    g_autoptr(GArray) pids = launch_list_pids(self->launch);
-    for (size_t i = 0; i < self->found->len; i++)
-        for (size_t k = 0; k < pids->len; k++)
-            ask_process(self, self->found->pdata[i], g_array_index(pids, pid_t, k));
-    jit_set_follow(self->launch->jit);
-}
-
 static bool prepare(LaunchPart *part, Launch *launch, G_GNUC_UNUSED GError **error)
 {
     RuntimePart *self = (RuntimePart *)part;
@@ -110,8 +65,9 @@ static bool prepare(LaunchPart *part, Launch *launch, G_GNUC_UNUSED GError **err
     }
     if (self->chosen)
         on_found(self->chosen, self);
-    self->wants_names = self->enabled && launch_can_sample(launch);
-    if (self->wants_names && !is_running_already(launch))
+    bool wants_names = self->enabled && launch_can_sample(launch);
+    self->maps = runtime_maps_new(launch, self->found, wants_names);
+    if (wants_names && !is_running_already(launch))
         add_switches(self, plan);
     LeftoverContext context = {plan->command, plan->environment, plan->cwd, self->added,
                                clock_now_ns()};
@@ -121,69 +77,43 @@ static bool prepare(LaunchPart *part, Launch *launch, G_GNUC_UNUSED GError **err
         g_autoptr(GArray) pids = launch_list_pids(launch);
         for (size_t i = 0; i < pids->len; i++)
             runtime_watch_inspect(self->watch, g_array_index(pids, pid_t, i));
-        ask_for_names(self);
+        runtime_maps_ask(self->maps);
     }
     return true;
 }
 
-static gboolean follow_maps(void *jit)
-{
-    jit_set_follow(jit);
-    return G_SOURCE_CONTINUE;
-}
-
-static void pace_follower(RuntimePart *self, JitSet *jit)
-{
-    bool still = clock_now_ns() - jit_set_grew_ns(jit) > STILL_MS * UINT64_C(1000000);
-    guint interval_ms = !jit_set_is_watching(jit) ? 0 : still ? FOLLOW_STILL_MS : FOLLOW_MS;
-    if (interval_ms == self->follow_ms)
-        return;
-    self->follow_ms = interval_ms;
-    g_clear_handle_id(&self->follower, g_source_remove);
-    if (interval_ms > 0)
-        self->follower = g_timeout_add(interval_ms, follow_maps, jit);
-}
-
-static void task(LaunchPart *part, Launch *launch, const TaskEvent *event)
+static void task(LaunchPart *part, G_GNUC_UNUSED Launch *launch, const TaskEvent *event)
 {
     RuntimePart *self = (RuntimePart *)part;
     runtime_watch_note(self->watch, event);
-    pace_follower(self, launch->jit);
+    runtime_maps_pace(self->maps);
 }
 
 static void tick(LaunchPart *part, Launch *launch)
 {
     RuntimePart *self = (RuntimePart *)part;
     runtime_watch_tick(self->watch);
-    pace_follower(self, launch->jit);
+    runtime_maps_tick(self->maps);
     if (launch_follows_score(launch))
         compile_bill_follow(self->bill);
-    /* A runtime that outlives SIGTERM goes on compiling, and SIGKILL will leave it no last word. */
-    if (launch_now(launch) - self->stopping_t > launch->plan.grace_s - LAST_ASK_S) {
-        self->stopping_t = NAN;
-        ask_for_names(self);
-    }
 }
 
-static void stopping(LaunchPart *part, Launch *launch)
+static void stopping(LaunchPart *part, G_GNUC_UNUSED Launch *launch)
 {
-    RuntimePart *self = (RuntimePart *)part;
-    ask_for_names(self);
-    self->stopping_t = launch_now(launch);
+    runtime_maps_note_stopping(((RuntimePart *)part)->maps);
 }
 
 static void clean_up(RuntimePart *self)
 {
-    g_clear_handle_id(&self->follower, g_source_remove);
     g_clear_pointer(&self->watch, runtime_watch_free);
-    g_hash_table_remove_all(self->attachments);
+    g_clear_pointer(&self->maps, runtime_maps_free);
 }
 
 static void ended(LaunchPart *part, Launch *launch)
 {
     RuntimePart *self = (RuntimePart *)part;
     if (is_running_already(launch))
-        ask_for_names(self);
+        runtime_maps_ask(self->maps);
     jit_set_finish(launch->jit);
     clean_up(self);
 }
@@ -223,7 +153,6 @@ static void free_part(LaunchPart *part)
 {
     RuntimePart *self = (RuntimePart *)part;
     clean_up(self);
-    g_hash_table_unref(self->attachments);
     compile_bill_free(self->bill);
     cJSON_Delete(self->added);
     g_ptr_array_unref(self->wanted);
@@ -269,8 +198,6 @@ bool runtime_part_add(Launch *launch, GError **error)
         .switched = g_ptr_array_new(),
         .found = g_ptr_array_new(),
         .added = cJSON_CreateObject(),
-        .attachments = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)attachment_free),
-        .stopping_t = NAN,
         .bill = compile_bill_new(launch),
     };
     launch_add_part(launch, &self->part);
