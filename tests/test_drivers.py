@@ -2,15 +2,13 @@
 import json
 import signal
 import socket
-import time
-from pathlib import Path
 
 import pytest
-from harness import ROOT, WORKLOADS
+from harness import ROOT, WORKLOADS, is_running, wait_until
 
 ASK = 'ask() { echo "$1"; read -r answer; }\n'
-# The driver leaves a child behind, and says which.
-WITH_CHILD = "sleep 300 & echo $$ $! >pids.new; mv pids.new pids\n"
+# The driver leaves children behind, one in another process group, and says which.
+WITH_CHILD = "sleep 300 & own=$!; setsid sleep 300 & echo $$ $own $! >pids.new; mv pids.new pids\n"
 HTTP_DRIVER = f"/usr/bin/python3 {ROOT}/scripts/http_driver.py"
 SERVER = "/usr/bin/python3", WORKLOADS / "http_server.py"
 
@@ -20,23 +18,9 @@ def driver(folder, text):
     return "--no-profile", "--driver", "sh driver.sh"
 
 
-def eventually(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-
-
-def has_ended(pid):
-    try:
-        return ") Z " in Path(f"/proc/{pid}/stat").read_text()
-    except OSError:
-        return True
-
-
 def assert_nothing_is_left(folder):
     pids = (folder / "pids").read_text().split()
-    eventually(lambda: all(map(has_ended, pids)))
+    wait_until(lambda: not any(map(is_running, pids)), timeout=30)
 
 
 @pytest.fixture
@@ -73,7 +57,7 @@ def test_a_whole_session(simmer, scratch):
     assert launch["cpu"] < 5 and launch["cpu_s"] < 0.05, "the driver's CPU is not the tree's"
     assert launch["wall_s"] > 1 and launch.warned("key 'wall_s' was left out")
     blocked, ignored = (int(mask, 16) for mask in launch["signals"].split())
-    assert blocked == 0 and not ignored & 1 << signal.SIGPIPE - 1
+    assert blocked == 0 and not ignored & (1 << signal.SIGPIPE - 1 | 1 << signal.SIGXFSZ - 1)
     assert_nothing_is_left(scratch)
 
 
@@ -120,10 +104,24 @@ def test_a_driver_that_is_silent_past_the_cap_has_hung(simmer, scratch):
 def test_a_signal_ends_the_driver_too(simmer, scratch, opening):
     options = driver(scratch, opening + WITH_CHILD + "exec sleep 300")
     with simmer.start("run", *options, "--", "sleep", 100) as process:
-        eventually((scratch / "pids").exists)
+        wait_until((scratch / "pids").exists)
         process.terminate()
         assert json.loads(process.communicate(timeout=25)[0])["signal"] == signal.SIGTERM
     assert_nothing_is_left(scratch)
+
+
+def test_killing_simmer_kills_the_drivers_children(simmer, scratch):
+    options = driver(scratch, "ask start\n" + WITH_CHILD + "wait")
+    with simmer.start("run", *options, "--", "sleep", 100) as process:
+        wait_until((scratch / "pids").exists)
+        process.kill()
+    assert_nothing_is_left(scratch)
+
+
+def test_a_driver_needs_no_interpreter_line(simmer, scratch):
+    (scratch / "bare").write_text(ASK + 'ask start; echo key argument "$1"')
+    (scratch / "bare").chmod(0o755)
+    assert simmer.run("--no-profile", "--driver", "./bare 7", "--", "sleep", 100)["argument"] == 7
 
 
 def test_a_driver_that_cannot_start_is_named(simmer):

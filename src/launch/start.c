@@ -84,8 +84,9 @@ static bool hold_child(Launch *launch, GError **error)
         .environment = launch->plan.environment,
         .cwd = launch->plan.cwd,
         /* A terminal is not passed on, as the program is in a session of its own. */
-        .keep_stdin = !launch->options->wl && !isatty(STDIN_FILENO),
+        .input_fd = launch->options->wl || isatty(STDIN_FILENO) ? -1 : STDIN_FILENO,
         .output_fd = output_program_fd(inner->output),
+        .error_fd = output_program_fd(inner->output),
     };
     if (!(inner->keeper = keeper_start(&spec, error)))
         return false;

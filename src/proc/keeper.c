@@ -36,10 +36,10 @@ G_GNUC_NORETURN static void run_child(const KeeperSpec *spec, int gate_fd)
 {
     setsid();
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (!spec->keep_stdin)
-        dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    dup2(spec->input_fd < 0 ? open("/dev/null", O_RDONLY | O_CLOEXEC) : spec->input_fd,
+         STDIN_FILENO);
     dup2(spec->output_fd, STDOUT_FILENO);
-    dup2(spec->output_fd, STDERR_FILENO);
+    dup2(spec->error_fd, STDERR_FILENO);
     signal(SIGPIPE, SIG_DFL);
     signal(SIGXFSZ, SIG_DFL);
     sigset_t none;
@@ -50,7 +50,8 @@ G_GNUC_NORETURN static void run_child(const KeeperSpec *spec, int gate_fd)
     char go;
     if (send(gate_fd, &self, sizeof self, 0) > 0 && read(gate_fd, &go, 1) == 1) {
         if (chdir(spec->cwd) == 0)
-            execve(spec->program, spec->command, spec->environment);
+            (spec->bare_scripts ? execvpe : execve)(spec->program, spec->command,
+                                                    spec->environment);
         int number = errno;
         send(gate_fd, &number, sizeof number, 0);
     }

@@ -11,8 +11,9 @@ typedef struct {
     const char *program;
     char **command, **environment;
     const char *cwd;
-    bool keep_stdin; /* otherwise it is /dev/null */
-    int output_fd;   /* becomes stdout and stderr */
+    int input_fd; /* becomes stdin; -1 for /dev/null */
+    int output_fd, error_fd;
+    bool bare_scripts; /* a file with no #! line is run by /bin/sh, as a shell would have it */
 } KeeperSpec;
 
 typedef struct {

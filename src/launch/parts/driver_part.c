@@ -16,9 +16,10 @@ static const double TIMEOUT_S = 30, FAREWELL_S = 5;
 
 typedef struct {
     LaunchPart part;
+    char *program;
     GStrv command;
     DriverSession session; /* its process is NULL once the driver has gone */
-    guint watch, wake;
+    guint watch, exit_watch, wake;
     double heard_s; /* when it last spoke or was answered, on the monotonic clock */
     char *failure;  /* that came before the launch could be failed */
 } DriverPart;
@@ -26,6 +27,7 @@ typedef struct {
 static void dismiss(DriverPart *self)
 {
     g_clear_handle_id(&self->watch, g_source_remove);
+    g_clear_handle_id(&self->exit_watch, g_source_remove);
     g_clear_handle_id(&self->wake, g_source_remove);
     g_clear_pointer(&self->session.process, driver_process_free);
 }
@@ -125,6 +127,13 @@ static gboolean on_output(int fd G_GNUC_UNUSED, GIOCondition condition G_GNUC_UN
     return G_SOURCE_CONTINUE;
 }
 
+static gboolean on_exited(int fd G_GNUC_UNUSED, GIOCondition condition G_GNUC_UNUSED, gpointer data)
+{
+    ((DriverPart *)data)->exit_watch = 0;
+    attend(data);
+    return G_SOURCE_REMOVE;
+}
+
 /* Outside the main loop, a signal to simmer only waits. */
 static bool is_interrupted(const Launch *launch)
 {
@@ -136,7 +145,7 @@ static bool prepare(LaunchPart *part, Launch *launch, GError **error)
     DriverPart *self = (DriverPart *)part;
     DriverSession *session = &self->session;
     g_autofree char *log_path = g_build_filename(launch->folder, "driver.txt", NULL);
-    if (!(session->process = driver_process_start(self->command, log_path, error)))
+    if (!(session->process = driver_process_start(self->program, self->command, log_path, error)))
         return false;
     double began_s = self->heard_s = clock_now_s();
     while (session->process && !session->started) {
@@ -158,10 +167,13 @@ static void started(LaunchPart *part, Launch *launch)
     self->session.alive = true;
     if (self->failure)
         launch_fail(launch, "%s", self->failure);
-    if (!self->session.process)
+    const DriverProcess *process = self->session.process;
+    if (!process)
         return;
-    self->watch = g_unix_fd_add(driver_process_fd(self->session.process), G_IO_IN | G_IO_HUP,
-                                on_output, self);
+    self->watch =
+        g_unix_fd_add(driver_process_output_fd(process), G_IO_IN | G_IO_HUP, on_output, self);
+    self->exit_watch =
+        g_unix_fd_add(driver_process_exit_fd(process), G_IO_IN | G_IO_HUP, on_exited, self);
     attend(self);
 }
 
@@ -199,6 +211,7 @@ static void free_part(LaunchPart *part)
     DriverPart *self = (DriverPart *)part;
     dismiss(self);
     cJSON_Delete(self->session.keys);
+    g_free(self->program);
     g_strfreev(self->command);
     g_free(self->failure);
     g_free(self);
@@ -206,7 +219,7 @@ static void free_part(LaunchPart *part)
 
 bool driver_part_add_command(Launch *launch, char **command, GError **error)
 {
-    g_autofree char *program = g_find_program_in_path(command[0]);
+    char *program = g_find_program_in_path(command[0]);
     if (!program)
         return error_set(error, "cannot start the driver '%s': no such program, or not executable",
                          command[0]);
@@ -219,6 +232,7 @@ bool driver_part_add_command(Launch *launch, char **command, GError **error)
                  .ended = ended,
                  .describe = describe,
                  .free = free_part},
+        .program = program,
         .command = g_strdupv(command),
         .session = {.launch = launch,
                     .timeout_s = TIMEOUT_S,

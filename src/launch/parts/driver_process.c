@@ -1,63 +1,74 @@
 #include "launch/parts/driver_process.h"
 
+#include "proc/keeper.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <glib-unix.h>
 #include <poll.h>
-#include <signal.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum { CHUNK_BYTES = 65536, MAX_UNREAD_BYTES = 1024 * 1024, TAIL_BYTES = 600 };
 enum { ANSWER_WAIT_MS = 3000 };
 
 struct DriverProcess {
-    pid_t pid;
-    int input, output, log;
+    Keeper *keeper;
+    int input, output, log; /* -1 until open */
     GString *unread;
     size_t taken; /* of `unread`, as lines */
     bool closed_output;
 };
 
-/* Runs in the child, which inherits the signals that simmer blocks or ignores. */
-static void set_up_child(gpointer unused G_GNUC_UNUSED)
+static bool open_pipe(int *read_end, int *write_end, GError **error)
 {
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-    signal(SIGPIPE, SIG_DFL);
-    setsid();
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return error_set_errno(error, "cannot open a pipe");
+    *read_end = ends[0];
+    *write_end = ends[1];
+    return true;
 }
 
-DriverProcess *driver_process_start(char **command, const char *log_path, GError **error)
+static bool spawn(DriverProcess *process, const char *program, char **command, GError **error)
 {
-    DriverProcess process = {.log = open(log_path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)};
-    if (process.log < 0) {
+    KeeperSpec spec = {.program = program,
+                       .command = command,
+                       .environment = environ,
+                       .cwd = ".",
+                       .input_fd = -1,
+                       .output_fd = -1,
+                       .error_fd = process->log,
+                       .bare_scripts = true};
+    if (open_pipe(&spec.input_fd, &process->input, error) &&
+        open_pipe(&process->output, &spec.output_fd, error))
+        process->keeper = keeper_start(&spec, error);
+    close(spec.input_fd);
+    close(spec.output_fd);
+    return process->keeper && keeper_release(process->keeper, error) &&
+           g_unix_set_fd_nonblocking(process->input, true, error);
+}
+
+DriverProcess *driver_process_start(const char *program, char **command, const char *log_path,
+                                    GError **error)
+{
+    int log = open(log_path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (log < 0) {
         error_set_errno(error, "cannot create %s", log_path);
         return NULL;
     }
-    if (!g_spawn_async_with_pipes_and_fds(NULL, (const char *const *)command, NULL,
-                                          G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD,
-                                          set_up_child, NULL, -1, -1, process.log, NULL, NULL, 0,
-                                          &process.pid, &process.input, &process.output, NULL,
-                                          error)) {
+    DriverProcess *process = g_new(DriverProcess, 1);
+    *process = (DriverProcess){.input = -1, .output = -1, .log = log, .unread = g_string_new(NULL)};
+    if (!spawn(process, program, command, error)) {
         g_prefix_error(error, "cannot start the driver: ");
-        close(process.log);
-        return NULL;
+        g_clear_pointer(&process, driver_process_free);
     }
-    g_unix_set_fd_nonblocking(process.input, true, NULL);
-    process.unread = g_string_new(NULL);
-    return g_memdup2(&process, sizeof process);
+    return process;
 }
 
 void driver_process_free(DriverProcess *process)
 {
-    /* Until it is reaped, its id cannot have gone to another group. */
-    kill(-process->pid, SIGKILL);
-    waitpid(process->pid, NULL, 0);
+    g_clear_pointer(&process->keeper, keeper_free);
     close(process->input);
     close(process->output);
     close(process->log);
@@ -65,9 +76,14 @@ void driver_process_free(DriverProcess *process)
     g_free(process);
 }
 
-int driver_process_fd(const DriverProcess *process)
+int driver_process_output_fd(const DriverProcess *process)
 {
     return process->output;
+}
+
+int driver_process_exit_fd(const DriverProcess *process)
+{
+    return keeper_news_fd(process->keeper);
 }
 
 bool driver_process_read(DriverProcess *process, int wait_ms, GError **error)
@@ -122,10 +138,9 @@ bool driver_process_answer(DriverProcess *process, const cJSON *answer, GError *
 
 bool driver_process_has_ended(const DriverProcess *process, int *status)
 {
-    siginfo_t info = {0};
-    waitid(P_PID, process->pid, &info, WEXITED | WNOHANG | WNOWAIT);
-    *status = info.si_code == CLD_EXITED ? info.si_status : -info.si_status;
-    return info.si_pid != 0;
+    KeeperState state = keeper_read(process->keeper);
+    *status = state.exit;
+    return state.exited;
 }
 
 char *driver_process_log_tail(const DriverProcess *process)

@@ -4,14 +4,15 @@
 
 typedef struct DriverProcess DriverProcess;
 
-/* Starts it in a process group of its own, with its stderr in the file `log_path`. It dies with
- * simmer. */
-DriverProcess *driver_process_start(char **command, const char *log_path, GError **error);
-/* Kills the whole group, and reaps the driver. */
+/* Starts it under a keeper of its own, with its stderr in the file `log_path`. */
+DriverProcess *driver_process_start(const char *program, char **command, const char *log_path,
+                                    GError **error);
+/* Kills it and all its descendants, as simmer's death does too. */
 void driver_process_free(DriverProcess *process);
 
-/* To watch for output. */
-int driver_process_fd(const DriverProcess *process);
+/* To watch: the first for output, and the second, which stays readable, for its exit. */
+int driver_process_output_fd(const DriverProcess *process);
+int driver_process_exit_fd(const DriverProcess *process);
 /* Takes in what it has written, waiting up to `wait_ms` for something. Fails on a flood. */
 bool driver_process_read(DriverProcess *process, int wait_ms, GError **error);
 bool driver_process_closed_output(const DriverProcess *process);
