@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
-from harness import WORKLOADS
+from harness import WORKLOADS, Launch
 from pytest import approx
 
 V8_COMPILER = re.compile(r"Compil|compiler::|maglev::|baseline::|[Pp]ars(er|ing)")
@@ -51,6 +51,15 @@ def assert_whole_and_named(launch, runtime, function):
     assert graph.percent("[truncated]") < 3
     assert share(graph, function) > 30
     assert_clean(launch)
+
+
+def test_node_is_followed_without_perf_events(simmer, build, apps):
+    done = subprocess.run([build("without_perf.c"), simmer.path, "run", "--settle", "0",
+                           "--idle-span", "0.2", "--windows", "2", "--",
+                           "node", apps / "warming.js", "60"], **simmer.popen_options())
+    launch = Launch(done, simmer.cwd / "reports")
+    assert launch["ok"] and launch["stopped"] and launch["runtime"] == "node"
+    assert launch["compile_cpu_s"] is None and launch.warned("Compile work was not measured")
 
 
 def test_node_with_no_flags(anyone, apps):

@@ -78,7 +78,7 @@ static bool is_stripped(const Profile *profile)
 void compile_bill_follow(CompileBill *bill)
 {
     Launch *launch = bill->launch;
-    if (!bill->compile_frames || !launch_samples_time(launch))
+    if (!bill->compile_frames || !launch->sampler || !launch_samples_time(launch))
         return;
     if (!bill->live)
         bill->live = new_sorter(bill);
