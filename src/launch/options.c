@@ -124,6 +124,7 @@ PARSER(parse_kind)
 PARSER(parse_call_graph)
 {
     options->frame_pointers_only = strcmp(value, "fp") == 0;
+    options->stack_bytes = NAN;
     if (options->frame_pointers_only || strcmp(value, "dwarf") == 0)
         return true;
     if (!g_str_has_prefix(value, "dwarf,"))
