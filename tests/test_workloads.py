@@ -60,6 +60,11 @@ def test_reads_a_file_saved_on_windows_and_places_a_syntax_error(simmer, scratch
     assert "own.json:3:" in simmer("--wl", "own:x", "--workloads", "own.json", status=1).stderr
 
 
+def test_a_schema_in_quotes_is_told_to_be_a_number(simmer, scratch):
+    (scratch / "own.json").write_text(json.dumps({"schema": "1", "families": {"own": PROGRAM}}))
+    assert "the number 1" in simmer("--wl", "own:x", "--workloads", "own.json", status=1).stderr
+
+
 def test_layers_and_variables(simmer, scratch):
     files = write(
         scratch,

@@ -165,7 +165,7 @@ static bool check(const cJSON *value, const Schema *schema, GString *path, GErro
 bool schema_check_file(const cJSON *document, GError **error)
 {
     if (json_get(document, "schema") && json_get_number(document, "schema") != 1)
-        return error_set(error, "schema: expected 1; a higher number needs a newer simmer");
+        return error_set(error, "schema: expected the number 1; a higher one needs a newer simmer");
     g_autoptr(GString) path = g_string_new(NULL);
     if (!check(document, &(Schema){"", SCHEMA_OBJECT, TOP}, path, error)) {
         g_prefix_error(error, "%s%s", path->str, path->len ? ": " : "");
