@@ -1,11 +1,11 @@
 #include "suite/file.h"
 
+#include "suite/expand.h"
 #include "suite/layer.h"
 
 #include <math.h>
-#include <string.h>
 
-enum { MOST_VARIANTS = 100, MOST_ROLES = 100, MOST_ENTRIES = 50000, ROUNDS_WITH_VARIANTS = 3 };
+enum { MOST_VARIANTS = 100, MOST_ROLES = 100, ROUNDS_WITH_VARIANTS = 3 };
 
 static const char *const FILE_KEYS[] = {"workloads",  "variants",    "rounds",     "base", "schema",
                                         "quiet-wait", "quiet-cores", "quiet-span", NULL};
@@ -13,32 +13,14 @@ static const char *const WORKLOAD_KEYS[] = {"roles", "variants", "rounds", NULL}
 static const char *const ROLE_KEYS[] = {"name", NULL};
 static const char *const NO_KEYS[] = {NULL};
 
-typedef struct {
-    Suite *suite;
-    const char *origin;
-    const LaunchOptions *overrides;
-    cJSON *shared;   /* the layer of the file's own keys */
-    cJSON *variants; /* name → layer */
-    unsigned rounds;
-    GHashTable *wls; /* that are taken */
-    size_t role_count;
-} Reader;
-
-/* The layers of one workload. */
-typedef struct {
-    cJSON *own, *roles, *variants; /* the last two are name → layer */
-    char *place;
-    unsigned number, rounds;
-} Workload;
-
-static void clear_workload(Workload *workload)
+static void clear_workload(WorkloadLayers *workload)
 {
     cJSON_Delete(workload->own);
     cJSON_Delete(workload->roles);
     cJSON_Delete(workload->variants);
     g_free(workload->place);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Workload, clear_workload)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WorkloadLayers, clear_workload)
 
 static bool fail_at(const char *place, GError **error)
 {
@@ -120,7 +102,7 @@ static bool read_role(cJSON *layers, const cJSON *role, GError **error)
     return true;
 }
 
-static bool read_roles(Workload *workload, const cJSON *list, GError **error)
+static bool read_roles(WorkloadLayers *workload, const cJSON *list, GError **error)
 {
     if (!list)
         return true;
@@ -140,164 +122,67 @@ static bool read_roles(Workload *workload, const cJSON *list, GError **error)
     return true;
 }
 
-static cJSON *merge_layers(const Reader *reader, const Workload *workload, const cJSON *role,
-                           const cJSON *variant)
-{
-    const cJSON *layers[] = {reader->shared, workload->own, role, variant,
-                             variant ? json_get(workload->variants, variant->string) : NULL};
-    cJSON *merged = cJSON_CreateObject();
-    for (size_t i = 0; i < G_N_ELEMENTS(layers); i++)
-        layer_merge(merged, layers[i]);
-    return merged;
-}
-
-static HomeRule choose_home(const cJSON *merged, const LaunchOptions *options)
-{
-    if (json_get(merged, "keep-home"))
-        return json_get_bool(merged, "keep-home") ? HOME_KEPT : HOME_FRESH;
-    if (!options->wl || (options->host && !options->home))
-        return HOME_UNTOUCHED;
-    return g_strcmp0(options->kind, "jit") == 0 ? HOME_KEPT : HOME_FRESH;
-}
-
-static bool add_role(Reader *reader, SuiteEntry *entry, const Workload *workload, const cJSON *role,
-                     const cJSON *variant, GError **error)
-{
-    if (++reader->role_count > MOST_ENTRIES)
-        return error_set(error, "a round may have at most %d launches; split the file",
-                         MOST_ENTRIES);
-    g_autoptr(cJSON) merged = merge_layers(reader, workload, role, variant);
-    LaunchOptions *options = suite_add_role(entry, role ? role->string : NULL);
-    layer_apply(merged, options);
-    suite_apply_options(options, reader->overrides);
-    if (!options->command && !options->wl && isnan(options->pid))
-        return error_set(error, "nothing to launch: give 'command'%s",
-                         role ? "" : ", 'wl' or 'roles'");
-    entry->home = choose_home(merged, options);
-    if (role && json_get(merged, "keep-home"))
-        return error_set(error, "'keep-home' does not apply to a scenario");
-    if (entry->home != HOME_UNTOUCHED && options->host && !options->home)
-        return error_set(error, "'keep-home' on another host needs 'home', a folder there");
-    return launch_options_check(options, error);
-}
-
-static bool add_roles(Reader *reader, SuiteEntry *entry, const Workload *workload,
-                      const cJSON *variant, GError **error)
-{
-    if (!workload->roles->child)
-        return add_role(reader, entry, workload, NULL, variant, error);
-    const cJSON *role;
-    cJSON_ArrayForEach (role, workload->roles) {
-        if (!add_role(reader, entry, workload, role, variant, error)) {
-            g_prefix_error(error, "role %s: ", role->string);
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool add_entry(Reader *reader, const Workload *workload, const char *wl,
-                      const cJSON *variant, GError **error)
-{
-    SuiteEntry *entry = suite_add_entry(reader->suite, workload->number, wl);
-    if (!json_get(workload->own, "label"))
-        g_strdelimit(entry->label, ":", '-');
-    entry->variant = variant ? g_strdup(variant->string) : NULL;
-    entry->place = g_strconcat(reader->origin, ": ", workload->place, variant ? ", variant " : NULL,
-                               entry->variant, NULL);
-    entry->rounds = workload->rounds;
-    if (add_roles(reader, entry, workload, variant, error))
-        return true;
-    if (variant)
-        g_prefix_error(error, "variant %s: ", variant->string);
-    return false;
-}
-
-/* As `simmer run` would name it. */
-static char *name_workload(const Reader *reader, const Workload *workload)
-{
-    g_autoptr(cJSON) merged = merge_layers(reader, workload, NULL, NULL);
-    g_autoptr(LaunchOptions) options = launch_options_new();
-    layer_apply(merged, options);
-    if (options->label || options->wl)
-        return g_strdup(options->label ?: options->wl);
-    return options->command ? g_path_get_basename(options->command[0]) : NULL;
-}
-
-static bool read_workload(Reader *reader, Workload *workload, const cJSON *object, GError **error)
+static bool read_workload(const SuiteFile *file, WorkloadLayers *workload, const cJSON *object,
+                          GError **error)
 {
     workload->own = layer_read(object, WORKLOAD_KEYS, error);
     g_autoptr(cJSON) roles = take(workload->own, "roles");
     g_autoptr(cJSON) variants = take(workload->own, "variants");
-    if (!workload->own || !read_rounds(workload->own, &workload->rounds, error) ||
-        !read_roles(workload, roles, error) ||
-        !read_variants(workload->variants, variants, reader->variants, error))
-        return false;
-    char *wl = name_workload(reader, workload);
-    if (!wl)
-        return error_set(error, "nothing names it: give 'command', 'wl' or 'label'");
-    if (!g_hash_table_add(reader->wls, wl))
-        return error_set(error, "another workload is called '%s'; give each its own 'label'", wl);
-    if (!reader->variants->child)
-        return add_entry(reader, workload, wl, NULL, error);
-    const cJSON *variant;
-    cJSON_ArrayForEach (variant, reader->variants) {
-        if (!cJSON_IsNull(json_get(workload->variants, variant->string)) &&
-            !add_entry(reader, workload, wl, variant, error))
-            return false;
-    }
-    return true;
+    return workload->own && read_rounds(workload->own, &workload->rounds, error) &&
+           read_roles(workload, roles, error) &&
+           read_variants(workload->variants, variants, file->variants, error);
 }
 
-static bool read_workloads(Reader *reader, const cJSON *list, GError **error)
+static bool read_workloads(SuiteFile *file, const cJSON *list, unsigned rounds, GError **error)
 {
     if (!cJSON_IsArray(list) || !list->child)
         return error_set(error, "'workloads': expected a list of one or more, in [ and ]");
     unsigned number = 0;
     for (const cJSON *object = list->child; object; object = object->next, number++) {
         const char *name = json_get_text(object, "label") ?: json_get_text(object, "wl");
-        g_auto(Workload) workload = {
+        g_auto(WorkloadLayers) workload = {
             .roles = cJSON_CreateObject(),
             .variants = cJSON_CreateObject(),
             .place = g_strdup_printf(name ? "workloads[%u] (%s)" : "workloads[%u]", number, name),
             .number = number,
-            .rounds = reader->rounds,
+            .rounds = rounds,
         };
-        if (!read_workload(reader, &workload, object, error))
+        if (!read_workload(file, &workload, object, error) ||
+            !expand_workload(file, &workload, error))
             return fail_at(workload.place, error);
     }
-    return reader->suite->entries->len > 0 ||
+    return file->suite->entries->len > 0 ||
            error_set(error, "every variant of every workload is left out");
 }
 
-static bool read_base(Reader *reader, GError **error)
+static bool read_base(SuiteFile *file, GError **error)
 {
-    const cJSON *first = reader->variants->child;
-    const char *base = json_get_text(reader->shared, "base");
-    if (json_get(reader->shared, "base") && !(base && json_get(reader->variants, base)))
+    const cJSON *first = file->variants->child;
+    const char *base = json_get_text(file->shared, "base");
+    if (json_get(file->shared, "base") && !(base && json_get(file->variants, base)))
         return error_set(error, "'base': expected the name of one of the 'variants'");
-    if (!base && json_get(reader->variants, "base"))
+    if (!base && json_get(file->variants, "base"))
         base = "base";
-    reader->suite->base = g_strdup(base ?: first ? first->string : NULL);
+    file->suite->base = g_strdup(base ?: first ? first->string : NULL);
     return true;
 }
 
-static bool read_file(Reader *reader, GError **error)
+static bool read_file(SuiteFile *file, GError **error)
 {
-    cJSON *shared = reader->shared;
-    QuietRule *quiet = &reader->suite->quiet;
+    cJSON *shared = file->shared;
+    QuietRule *quiet = &file->suite->quiet;
     if (json_get(shared, "schema") && json_get_number(shared, "schema") != 1)
         return error_set(error, "'schema': this simmer reads schema 1 only");
     g_autoptr(cJSON) variants = take(shared, "variants");
     g_autoptr(cJSON) workloads = take(shared, "workloads");
-    if (!read_variants(reader->variants, variants, NULL, error))
+    if (!read_variants(file->variants, variants, NULL, error))
         return false;
-    reader->rounds = reader->variants->child ? ROUNDS_WITH_VARIANTS : 1;
-    return read_rounds(shared, &reader->rounds, error) && read_base(reader, error) &&
+    unsigned rounds = file->variants->child ? ROUNDS_WITH_VARIANTS : 1;
+    return read_rounds(shared, &rounds, error) && read_base(file, error) &&
            read_amount(shared, "quiet-wait", &quiet->wait_s, error) &&
            read_amount(shared, "quiet-cores", &quiet->cores, error) &&
            read_amount(shared, "quiet-span", &quiet->span_s, error) &&
-           read_workloads(reader, workloads, error);
+           read_workloads(file, workloads, rounds, error);
 }
 
 Suite *suite_parse(const char *text, size_t length, const char *origin,
@@ -310,8 +195,8 @@ Suite *suite_parse(const char *text, size_t length, const char *origin,
     g_autoptr(cJSON) shared = read_unlabelled(document, FILE_KEYS, error);
     g_autoptr(cJSON) variants = cJSON_CreateObject();
     g_autoptr(GHashTable) wls = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Reader reader = {suite, origin, overrides, shared, variants, .wls = wls};
-    if (shared && read_file(&reader, error))
+    SuiteFile file = {suite, origin, overrides, shared, variants, wls};
+    if (shared && read_file(&file, error))
         return g_steal_pointer(&suite);
     /* The fault is the file's, though it was found by the rules of the command line. */
     if (error)
