@@ -7,6 +7,8 @@
 #include "compare/basis.h"
 #include "launch/result.h"
 #include "report/format.h"
+#include "suite/preflight.h"
+#include "suite/resume.h"
 #include "suite/run.h"
 
 #include <math.h>
@@ -151,11 +153,19 @@ static void on_line(const char *text, G_GNUC_UNUSED size_t length, G_GNUC_UNUSED
     cli_say("%s", text);
 }
 
-static int list_launches(const Plan *plan)
+static bool resume(Schedule *schedule, const Suite *suite, GError **error)
+{
+    g_autoptr(Warnings) warnings = warnings_new();
+    bool resumed = resume_schedule(schedule, suite, warnings, error);
+    cli_warn(warnings);
+    return resumed;
+}
+
+static int list_launches(const Schedule *schedule)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    for (guint i = 0; i < plan->steps->len; i++) {
-        g_autofree char *label = plan_label(&g_array_index(plan->steps, Step, i), NULL);
+    for (guint i = 0; i < schedule->steps->len; i++) {
+        g_autofree char *label = step_label(&g_array_index(schedule->steps, Step, i), NULL);
         g_string_append_printf(text, "%s\n", label);
     }
     return cli_print(text->str, text->len);
@@ -167,7 +177,7 @@ static int conclude(const Suite *suite, const SuiteOutcome *outcome)
             outcome->failed);
     if (outcome->left > 0)
         cli_say("interrupted: add --resume to run the other %u", outcome->left);
-    g_autoptr(GPtrArray) folders = plan_list_reports(suite);
+    g_autoptr(GPtrArray) folders = suite_list_reports(suite);
     for (guint i = 0; i < folders->len; i++) {
         g_autofree char *index = g_build_filename(folders->pdata[i], "index.html", NULL);
         if (g_file_test(index, G_FILE_TEST_EXISTS))
@@ -191,17 +201,17 @@ int batch_main(BatchLoader *load, char **arguments)
         return interrupt_first() ? EXIT_SIGNAL + interrupt_first() : cli_fail(error);
     apply_settings(suite, &settings);
 
-    g_autoptr(Warnings) warnings = warnings_new();
-    g_autoptr(Plan) plan = plan_new(suite, settings.shard, batch_flags.resume, warnings, &error);
-    cli_warn(warnings);
-    if (!plan || !plan_check(plan, &error))
+    g_autoptr(Schedule) schedule = schedule_new(suite, settings.shard, &error);
+    if (!schedule || (batch_flags.resume && !resume(schedule, suite, &error)) ||
+        !preflight_check(schedule, &error))
         return cli_fail(error);
     if (batch_flags.list)
-        return list_launches(plan);
+        return list_launches(schedule);
     if (batch_flags.resume)
-        cli_say("resuming: %u launches are stored, and %u are left", plan->done, plan->steps->len);
+        cli_say("resuming: %u launches are stored, and %u are left", schedule->done,
+                schedule->steps->len);
     SuiteOutcome outcome;
-    if (!suite_run(suite, plan, share, &WATCHER, &outcome, &error))
+    if (!suite_run(suite, schedule, share, &WATCHER, &outcome, &error))
         return cli_fail(error);
     return conclude(suite, &outcome);
 }

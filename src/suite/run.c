@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
     const Suite *suite;
-    const Plan *plan;
+    const Schedule *schedule;
     const SuiteWatcher *watcher;
     SuiteOutcome *outcome;
     Homes *homes;
@@ -40,22 +40,22 @@ static void add_meta(LaunchOptions *options, const char *key, const char *value)
 static void add_role_options(LaunchOptions *options, const Runner *runner, const Step *step,
                              const SuiteRole *role, const char *mode)
 {
-    g_autofree char *label = plan_label(step, role->name);
+    g_autofree char *label = step_label(step, role->name);
     g_autofree char *wl = suite_role_wl(step->entry, role);
     g_autofree char *round = g_strdup_printf("%u", step->round);
     g_autofree char *shard =
-        g_strdup_printf("%u/%u", runner->plan->shard.index, runner->plan->shard.count);
+        g_strdup_printf("%u/%u", runner->schedule->shard.index, runner->schedule->shard.count);
     suite_apply_options(options, role->options);
     launch_options_set(options, "reports", suite_reports(role->options), NULL);
     launch_options_set(options, "label", label, NULL);
     launch_options_set(options, "pair-as", wl, NULL);
     launch_options_set(options, "no-index", NULL, NULL);
-    add_meta(options, "suite", runner->plan->id);
+    add_meta(options, "suite", runner->schedule->id);
     add_meta(options, "variant", step->entry->variant);
     add_meta(options, "base", runner->suite->base);
     add_meta(options, "run", round);
     add_meta(options, "mode", mode);
-    add_meta(options, "shard", runner->plan->shard.count ? shard : NULL);
+    add_meta(options, "shard", runner->schedule->shard.count ? shard : NULL);
 }
 
 static void tell_warnings(const Runner *runner, const Warnings *warnings)
@@ -69,8 +69,8 @@ static void wait_for_quiet(Runner *runner)
     QuietRule rule = quiet_complete(runner->suite->quiet);
     g_autoptr(GHashTable) hosts = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(Warnings) warnings = warnings_new();
-    for (guint i = 0; rule.wait_s > 0 && i < runner->plan->steps->len; i++) {
-        const SuiteEntry *entry = g_array_index(runner->plan->steps, Step, i).entry;
+    for (guint i = 0; rule.wait_s > 0 && i < runner->schedule->steps->len; i++) {
+        const SuiteEntry *entry = g_array_index(runner->schedule->steps, Step, i).entry;
         for (guint role = 0; role < entry->roles->len && !interrupt_first(); role++) {
             const LaunchOptions *options = suite_role(entry, role)->options;
             if (!g_hash_table_add(hosts, options->host ?: "") ||
@@ -138,7 +138,7 @@ static cJSON *launch_step(Runner *runner, const Step *step, GError **error)
 static void run_step(Runner *runner, const Step *step)
 {
     SuiteOutcome *outcome = runner->outcome;
-    g_autofree char *label = plan_label(step, NULL);
+    g_autofree char *label = step_label(step, NULL);
     SuiteProgress progress = {outcome->ran + 1, outcome->ran + outcome->left, label,
                               estimate_time_left(runner)};
     runner->watcher->starting(&progress);
@@ -173,7 +173,7 @@ static void run_step(Runner *runner, const Step *step)
 static bool mark_reports(const Runner *runner, const GPtrArray *folders, bool finished,
                          GError **error)
 {
-    Shard shard = runner->plan->shard;
+    Shard shard = runner->schedule->shard;
     for (guint i = 0; i < folders->len; i++) {
         const char *reports = folders->pdata[i];
         if (g_mkdir_with_parents(reports, 0777) != 0 || access(reports, W_OK) != 0)
@@ -195,23 +195,23 @@ static bool write_indexes(const GPtrArray *folders, GError **error)
     return true;
 }
 
-bool suite_run(const Suite *suite, const Plan *plan, RemoteShare *share,
+bool suite_run(const Suite *suite, const Schedule *schedule, RemoteShare *share,
                const SuiteWatcher *watcher, SuiteOutcome *outcome, GError **error)
 {
-    *outcome = (SuiteOutcome){plan->done, plan->failed, plan->steps->len};
+    *outcome = (SuiteOutcome){schedule->done, schedule->failed, schedule->steps->len};
     g_autofree Pace *paces = g_new0(Pace, suite->entries->len);
-    for (guint i = 0; i < plan->steps->len; i++)
-        paces[g_array_index(plan->steps, Step, i).entry_index].left++;
-    g_autoptr(GPtrArray) folders = plan_list_reports(suite);
-    Runner runner = {suite, plan, watcher, outcome, .share = share, .paces = paces};
+    for (guint i = 0; i < schedule->steps->len; i++)
+        paces[g_array_index(schedule->steps, Step, i).entry_index].left++;
+    g_autoptr(GPtrArray) folders = suite_list_reports(suite);
+    Runner runner = {suite, schedule, watcher, outcome, .share = share, .paces = paces};
     if (!mark_reports(&runner, folders, false, error))
         return false;
 
     runner.homes = homes_new(folders->pdata[0]);
     interrupt_catch();
     wait_for_quiet(&runner);
-    for (guint i = 0; i < plan->steps->len && !interrupt_first(); i++)
-        run_step(&runner, &g_array_index(plan->steps, Step, i));
+    for (guint i = 0; i < schedule->steps->len && !interrupt_first(); i++)
+        run_step(&runner, &g_array_index(schedule->steps, Step, i));
     outcome->signal = interrupt_first();
     homes_free(runner.homes, outcome->left > 0);
     return mark_reports(&runner, folders, outcome->left == 0, error) &&

@@ -2,7 +2,7 @@
 #pragma once
 #include "base/json.h"
 #include "remote/share.h"
-#include "suite/plan.h"
+#include "suite/schedule.h"
 
 typedef struct {
     unsigned number, count; /* of the step, from 1, and of all steps */
@@ -29,5 +29,5 @@ typedef struct {
 
 /* A launch that fails is counted, and the rest go on. It ends by building the index of each report
  * directory, and fails only if one of those cannot be written. */
-bool suite_run(const Suite *suite, const Plan *plan, RemoteShare *share,
+bool suite_run(const Suite *suite, const Schedule *schedule, RemoteShare *share,
                const SuiteWatcher *watcher, SuiteOutcome *outcome, GError **error);

@@ -1,6 +1,7 @@
 #include "suite/suite.h"
 
 #include <math.h>
+#include <string.h>
 
 static void clear_role(void *element)
 {
@@ -65,6 +66,21 @@ char *suite_role_wl(const SuiteEntry *entry, const SuiteRole *role)
 const char *suite_reports(const LaunchOptions *options)
 {
     return options->reports ?: "reports";
+}
+
+GPtrArray *suite_list_reports(const Suite *suite)
+{
+    GPtrArray *list = g_ptr_array_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < suite->entries->len; i++) {
+        const SuiteEntry *entry = suite->entries->pdata[i];
+        for (guint role = 0; role < entry->roles->len; role++) {
+            char *reports = (char *)suite_reports(suite_role(entry, role)->options);
+            if (g_hash_table_add(seen, reports))
+                g_ptr_array_add(list, reports);
+        }
+    }
+    return list;
 }
 
 void suite_apply_options(LaunchOptions *to, const LaunchOptions *from)

@@ -42,8 +42,7 @@ Suite *suite_new(void);
 void suite_free(Suite *suite);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Suite, suite_free)
 
-/* Each adds an empty one, which stays its owner's. The entry's label is `wl` until it is changed.
- */
+/* Each adds an empty one, which stays its owner's. The entry's label starts as `wl`. */
 SuiteEntry *suite_add_entry(Suite *suite, unsigned workload, const char *wl);
 LaunchOptions *suite_add_role(SuiteEntry *entry, const char *name);
 
@@ -57,6 +56,8 @@ char *suite_role_wl(const SuiteEntry *entry, const SuiteRole *role);
 
 /* The report directory of a launch with these options. */
 const char *suite_reports(const LaunchOptions *options);
+/* Each report directory that the suite names, once. The caller frees the list, not its texts. */
+GPtrArray *suite_list_reports(const Suite *suite);
 
 /* Sets in `to` each option that was set in `from`, and its command if it has one. */
 void suite_apply_options(LaunchOptions *to, const LaunchOptions *from);

@@ -1,0 +1,60 @@
+#include "suite/preflight.h"
+
+#include "launch/launch.h"
+#include "launch/result.h"
+
+#include <string.h>
+
+static bool check_meta(const SuiteEntry *entry, const GPtrArray *pairs, GError **error)
+{
+    static const char *const OWN[] = {"suite", "run", "mode", NULL};
+    static const char *const OF_VARIANTS[] = {"variant", "base", NULL};
+    for (guint i = 0; i < pairs->len; i++) {
+        g_autofree char *key = g_strndup(pairs->pdata[i], strcspn(pairs->pdata[i], "="));
+        if (result_is_measured_key(key) || g_strv_contains(OWN, key) ||
+            (entry->variant && g_strv_contains(OF_VARIANTS, key)))
+            return error_set(error, "%s: 'meta': simmer sets '%s' itself; choose another name",
+                             entry->place, key);
+    }
+    return true;
+}
+
+/* Only wrong usage is the suite's fault. A program that is not there fails its own launches, and
+ * may yet be made by an earlier workload. */
+static bool check_usage(const SuiteEntry *entry, const LaunchOptions *given, GError **error)
+{
+    g_autoptr(LaunchOptions) options = launch_options_new();
+    /* Any home will do, since nothing is started. */
+    if (given->wl)
+        launch_options_set(options, "home", suite_reports(given), NULL);
+    launch_options_set(options, "label", entry->label, NULL);
+    suite_apply_options(options, given);
+    g_autoptr(GError) fault = NULL;
+    Launch *launch = launch_new(options, &fault);
+    g_clear_pointer(&launch, launch_free);
+    return !g_error_matches(fault, SIMMER_ERROR, SIMMER_ERROR_USAGE) ||
+           error_set(error, "%s: %s", entry->place, fault->message);
+}
+
+static bool check_entry(const SuiteEntry *entry, GError **error)
+{
+    for (guint i = 0; i < entry->roles->len; i++) {
+        const LaunchOptions *options = suite_role(entry, i)->options;
+        /* Another host has its own files and events. */
+        if (!check_meta(entry, options->meta, error) ||
+            (!options->host && !check_usage(entry, options, error)))
+            return false;
+    }
+    return true;
+}
+
+bool preflight_check(const Schedule *schedule, GError **error)
+{
+    g_autoptr(GHashTable) checked = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < schedule->steps->len; i++) {
+        const SuiteEntry *entry = g_array_index(schedule->steps, Step, i).entry;
+        if (g_hash_table_add(checked, (void *)entry) && !check_entry(entry, error))
+            return false;
+    }
+    return true;
+}
