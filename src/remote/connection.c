@@ -163,6 +163,16 @@ bool connection_explain(Connection *connection, GError **error)
     return error_set(error, "%s%s%s", fault->message, *said ? ": " : "", said);
 }
 
+bool connection_read_load(Connection *connection, double *busy_s, GError **error)
+{
+    channel_post(connection->channel, MESSAGE_LOAD, 0.0);
+    g_autoptr(Message) reply = channel_expect(connection->channel, MESSAGE_LOAD, error);
+    if (!reply)
+        return connection_explain(connection, error);
+    message_get(reply, busy_s);
+    return true;
+}
+
 /* The agent read its clock between our two readings, so the quickest round says the most. */
 bool connection_compare_clocks(Connection *connection, ClockOffset *offset, GError **error)
 {

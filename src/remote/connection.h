@@ -20,6 +20,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Connection, connection_close)
 /* Adds what ssh or the agent said about it to an error of the channel. Returns false. */
 bool connection_explain(Connection *connection, GError **error);
 
+/* The CPU seconds that the host has spent busy since it booted, summed over its cores. */
+bool connection_read_load(Connection *connection, double *busy_s, GError **error);
+
 typedef struct {
     double offset_s; /* the agent's monotonic clock less ours */
     double error_s;  /* at most */

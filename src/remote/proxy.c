@@ -106,6 +106,11 @@ void proxy_start(Proxy *proxy)
     proxy->state = PROXY_STARTING;
 }
 
+bool proxy_counts_ops(const Proxy *proxy)
+{
+    return proxy->options->op || proxy->track->ops > 0;
+}
+
 static bool may_be_running(const Proxy *proxy)
 {
     return proxy->state == PROXY_STARTING || proxy->state == PROXY_RUNNING;
@@ -156,16 +161,12 @@ static bool take_start(Proxy *proxy, const Message *message, GError **error)
 
 static void take_progress(Proxy *proxy, const Message *message)
 {
-    const Track *track = proxy->track;
     track_take(proxy->track, message, clock_now_s() - proxy->started_s + CLOCK_SLACK_S);
     if (message->kind != MESSAGE_PROGRESS || !proxy->watcher || !proxy->watcher->progress)
         return;
-    ScoreInput input = track_score_input(track, true);
+    ScoreInput input = track_score_input(proxy->track, true);
     Score score = score_launch(&input);
-    Tick last = input.ticks[input.tick_count - 1];
-    RemoteProgress progress = {
-        proxy->role,         last.t,   last.cpu_s, track->ops, input.window_count,
-        score.settled_count, score.cpu};
+    RemoteProgress progress = {input.ticks[input.tick_count - 1].t, score.settled_count, score.cpu};
     proxy->watcher->progress(&progress, proxy->watcher->context);
 }
 

@@ -50,6 +50,9 @@ Proxy *proxy_new(const LaunchOptions *options, const char *role, const RemoteWat
 void proxy_free(Proxy *proxy);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Proxy, proxy_free)
 
+/* By --op, or because it has printed "simmer: ops N". */
+bool proxy_counts_ops(const Proxy *proxy);
+
 /* Each does nothing in a state to which it does not apply. */
 
 /* Connects, and sends all that the launch needs. Blocks. */

@@ -5,9 +5,8 @@
 #include "launch/options.h"
 
 typedef struct {
-    const char *role; /* NULL outside a scenario */
-    double t, cpu_s, ops;
-    size_t windows, settled_windows;
+    double t;
+    size_t settled_windows;
     double cpu; /* ms per op in the settled windows; NaN until there are some */
 } RemoteProgress;
 

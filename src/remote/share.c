@@ -1,7 +1,7 @@
 #include "remote/share.h"
+
 #include "base/clock.h"
 #include "base/folder.h"
-
 #include "remote/ssh.h"
 #include "remote/subprocess.h"
 
@@ -82,8 +82,7 @@ static bool is_up(const Master *master, const char *socket)
 static Subprocess *start_master(const LaunchOptions *options, const char *socket,
                                 unsigned silence_s)
 {
-    /* It gives up after twice the silence, so that a launch notices first and can name the cause.
-     */
+    /* It gives up after twice the silence, so that a launch notices first and names the cause. */
     g_autofree char *interval = g_strdup_printf("-oServerAliveInterval=%u", silence_s);
     const char *flags[] = {"-N",     "-oControlMaster=yes",     "-oControlPersist=no",
                            interval, "-oServerAliveCountMax=1", NULL};

@@ -1,6 +1,5 @@
 /* Large files that a host keeps from one launch to the next, so that a suite sends them once. A
- * kept file is a hard link to a launch's copy, so it costs no time and no more space than that did.
- */
+ * kept file is a hard link to a launch's copy, so keeping it copies nothing. */
 #pragma once
 #include "remote/channel.h"
 

@@ -1,5 +1,7 @@
 #include "remote/subprocess.h"
 
+#include "base/clock.h"
+
 #include <poll.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -40,10 +42,10 @@ Subprocess *subprocess_start(char **command, bool tied, int *input, int *output,
 
 bool subprocess_wait(Subprocess *process, double seconds)
 {
-    gint64 deadline = g_get_monotonic_time() + (gint64)(seconds * 1e6);
+    double deadline = clock_now_s() + seconds;
     while (!process->ended) {
         process->ended = waitpid(process->pid, &process->status, WNOHANG) != 0;
-        if (process->ended || g_get_monotonic_time() >= deadline)
+        if (process->ended || clock_now_s() >= deadline)
             break;
         poll(NULL, 0, WAIT_STEP_MS);
     }

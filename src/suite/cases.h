@@ -11,5 +11,5 @@ typedef struct {
 } CaseQuery;
 
 /* Asks each binary for its cases, on the host of the options if they name one. Fails if a binary
- * cannot be asked, or none has a case. A signal that came meanwhile is left in ending.h. */
+ * cannot be asked, or none has a case. A signal that came meanwhile is left in base/interrupt.h. */
 Suite *cases_to_suite(const CaseQuery *query, Warnings *warnings, GError **error);

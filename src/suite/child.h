@@ -6,5 +6,5 @@
 /* Blocks until the launch has ended, and returns its line. The child stores the result; if it gave
  * none, a failed one is stored in its place, unless a signal ended the suite, which gives NULL.
  * Sets `error` if the result could not be stored, and returns it even then. The child gets the
- * signals of ending.h, and dies with this process. */
+ * signals of base/interrupt.h, and dies with this process. */
 cJSON *child_launch(const LaunchOptions *options, GError **error);

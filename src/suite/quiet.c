@@ -4,7 +4,7 @@
 #include "base/interrupt.h"
 #include "base/number.h"
 #include "proc/machine.h"
-#include "remote/load.h"
+#include "remote/connection.h"
 
 #include <math.h>
 
@@ -38,9 +38,9 @@ typedef struct {
     double t, busy_s;
 } Reading;
 
-static bool take_reading(RemoteLoad *remote, Reading *reading, GError **error)
+static bool take_reading(Connection *remote, Reading *reading, GError **error)
 {
-    if (remote && !remote_load_read(remote, &reading->busy_s, error))
+    if (remote && !connection_read_load(remote, &reading->busy_s, error))
         return false;
     if (!remote)
         reading->busy_s = machine_read_load().busy_s;
@@ -49,7 +49,7 @@ static bool take_reading(RemoteLoad *remote, Reading *reading, GError **error)
 }
 
 /* Returns how many cores were busy when the wait ran out, and otherwise NaN. */
-static double watch(QuietRule rule, RemoteLoad *remote, GError **error)
+static double watch(QuietRule rule, Connection *remote, GError **error)
 {
     double step_s = fmax(fmin(rule.span_s, rule.wait_s) / QUIET_READINGS, SHORTEST_READING_S);
     Reading last, now;
@@ -71,7 +71,7 @@ void quiet_wait(QuietRule rule, const LaunchOptions *options, Warnings *warnings
 {
     const char *where = options->host ?: "This machine";
     g_autoptr(GError) error = NULL;
-    g_autoptr(RemoteLoad) remote = options->host ? remote_load_open(options, &error) : NULL;
+    g_autoptr(Connection) remote = options->host ? connection_open(options, &error) : NULL;
     double cores = error ? NAN : watch(rule, remote, &error);
     if (error)
         warnings_add(warnings, "%s was not waited for: %s", where, error->message);

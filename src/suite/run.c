@@ -112,14 +112,14 @@ static cJSON *launch_alone(Runner *runner, const Step *step, GError **error)
 static cJSON *launch_scenario(Runner *runner, const Step *step, GError **error)
 {
     guint count = step->entry->roles->len;
-    g_autofree ScenarioRole *roles = g_new(ScenarioRole, count);
+    g_autofree SuiteRole *roles = g_new(SuiteRole, count);
     g_autoptr(GPtrArray) owned =
         g_ptr_array_new_with_free_func((GDestroyNotify)launch_options_free);
     for (guint i = 0; i < count; i++) {
         LaunchOptions *options = launch_options_new();
         g_ptr_array_add(owned, options);
         add_role_options(options, runner, step, suite_role(step->entry, i), "-");
-        roles[i] = (ScenarioRole){suite_role(step->entry, i)->name, options};
+        roles[i] = (SuiteRole){suite_role(step->entry, i)->name, options};
     }
     return scenario_run(roles, count, &(RemoteWatcher){.line = runner->watcher->line}, error);
 }

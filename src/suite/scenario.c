@@ -87,8 +87,8 @@ static bool start_roles(Scenario *scenario)
 static bool leads(const Scenario *scenario, size_t role)
 {
     for (size_t i = 0; i < scenario->count; i++) {
-        if (span_counts_ops(scenario->proxies[i]))
-            return span_counts_ops(scenario->proxies[role]);
+        if (proxy_counts_ops(scenario->proxies[i]))
+            return proxy_counts_ops(scenario->proxies[role]);
     }
     return role == scenario->count - 1;
 }
@@ -111,15 +111,15 @@ static bool is_over(Scenario *scenario)
         scenario->left_early_s = clock_now_s();
     if (left_early && clock_now_s() - scenario->left_early_s > GOODBYE_S)
         blame(scenario, left_early, "exited while the others were still at work");
-    return scenario->failure || span_has_enough_windows(scenario->span);
+    return scenario->failure || shared_span_has_enough_windows(scenario->span);
 }
 
 static void measure(Scenario *scenario)
 {
-    span_start_grid(scenario->span);
+    shared_span_start_grid(scenario->span);
     while (goes_well(scenario) && !is_over(scenario)) {
         listen_once(scenario);
-        span_update(scenario->span, false);
+        shared_span_update(scenario->span, false);
     }
 }
 
@@ -141,11 +141,11 @@ static void stop_roles(Scenario *scenario)
 
 static void finish_roles(Scenario *scenario)
 {
-    span_update(scenario->span, true);
+    shared_span_update(scenario->span, true);
     for (size_t i = 0; i < scenario->count; i++)
         proxy_finish(scenario->proxies[i]);
     listen_until_all(scenario, PROXY_VOTED);
-    span_settle(scenario->span);
+    shared_span_settle(scenario->span);
     listen_until_all(scenario, PROXY_DONE);
 }
 
@@ -163,14 +163,14 @@ static cJSON *store_results(const Scenario *scenario, GError **error)
             json_set_bool(result, "ok", false);
             json_set_text(result, "err", scenario->failure);
         }
-        span_describe(scenario->span, i, result);
+        shared_span_describe(scenario->span, i, result);
         cJSON_AddItemToArray(results, result);
         launch_store(proxy->options, result, NULL, error && !*error ? error : NULL);
     }
     return results;
 }
 
-cJSON *scenario_run(const ScenarioRole *roles, size_t count, const RemoteWatcher *watcher,
+cJSON *scenario_run(const SuiteRole *roles, size_t count, const RemoteWatcher *watcher,
                     GError **error)
 {
     g_autoptr(GPtrArray) proxies = g_ptr_array_new_with_free_func((GDestroyNotify)proxy_free);
@@ -180,7 +180,7 @@ cJSON *scenario_run(const ScenarioRole *roles, size_t count, const RemoteWatcher
             return NULL;
         g_ptr_array_add(proxies, proxy);
     }
-    g_autoptr(SharedSpan) span = span_new((Proxy *const *)proxies->pdata, count);
+    g_autoptr(SharedSpan) span = shared_span_new((Proxy *const *)proxies->pdata, count);
     Scenario scenario = {(Proxy **)proxies->pdata, count, span};
     interrupt_catch();
     if (start_roles(&scenario))

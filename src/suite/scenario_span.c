@@ -18,7 +18,7 @@ struct SharedSpan {
     bool has_enough;
 };
 
-SharedSpan *span_new(Proxy *const *proxies, size_t count)
+SharedSpan *shared_span_new(Proxy *const *proxies, size_t count)
 {
     SharedSpan *span = g_new(SharedSpan, 1);
     *span =
@@ -26,18 +26,13 @@ SharedSpan *span_new(Proxy *const *proxies, size_t count)
     return span;
 }
 
-void span_free(SharedSpan *span)
+void shared_span_free(SharedSpan *span)
 {
     g_array_unref(span->windows);
     g_free(span);
 }
 
-bool span_counts_ops(const Proxy *proxy)
-{
-    return proxy->options->op || proxy->track->ops > 0;
-}
-
-void span_start_grid(SharedSpan *span)
+void shared_span_start_grid(SharedSpan *span)
 {
     double step_s = 0;
     for (size_t i = 0; i < span->count; i++)
@@ -55,9 +50,9 @@ void span_start_grid(SharedSpan *span)
 static const char *unit_of(const SharedSpan *span, size_t role)
 {
     const Proxy *counter = span->proxies[role];
-    for (size_t i = 0; i < span->count && !span_counts_ops(counter); i++)
+    for (size_t i = 0; i < span->count && !proxy_counts_ops(counter); i++)
         counter = span->proxies[i];
-    if (!span_counts_ops(counter))
+    if (!proxy_counts_ops(counter))
         return "s";
     return counter->options->unit ? counter->options->unit : "op";
 }
@@ -78,7 +73,7 @@ static void send_windows(const SharedSpan *span, const RoleTimes *times, size_t 
 }
 
 /* Tracks lag a report behind the windows that were sent, which only makes the span longer. */
-static bool count_settled_windows(const SharedSpan *span)
+static bool all_settled_enough(const SharedSpan *span)
 {
     size_t wanted = 0, settled = G_MAXSIZE;
     for (size_t i = 0; i < span->count; i++)
@@ -90,13 +85,13 @@ static bool count_settled_windows(const SharedSpan *span)
     return wanted && settled >= wanted;
 }
 
-void span_update(SharedSpan *span, bool last)
+void shared_span_update(SharedSpan *span, bool last)
 {
     g_autofree RoleTimes *times = g_new(RoleTimes, span->count);
     size_t counters = 0;
     for (size_t i = 0; i < span->count; i++) {
         const Proxy *proxy = span->proxies[i];
-        times[i] = (RoleTimes){proxy->origin_s, span_counts_ops(proxy), proxy->track->edges,
+        times[i] = (RoleTimes){proxy->origin_s, proxy_counts_ops(proxy), proxy->track->edges,
                                proxy->track->marks};
         counters += times[i].counts_ops;
     }
@@ -111,15 +106,15 @@ void span_update(SharedSpan *span, bool last)
         return;
     for (size_t i = 0; i < span->count; i++)
         send_windows(span, times, i, kept);
-    span->has_enough = !recut && count_settled_windows(span);
+    span->has_enough = !recut && all_settled_enough(span);
 }
 
-bool span_has_enough_windows(const SharedSpan *span)
+bool shared_span_has_enough_windows(const SharedSpan *span)
 {
     return span->has_enough;
 }
 
-void span_settle(SharedSpan *span)
+void shared_span_settle(SharedSpan *span)
 {
     int first = -1;
     for (size_t i = 0; i < span->count; i++)
@@ -130,12 +125,12 @@ void span_settle(SharedSpan *span)
     }
 }
 
-void span_describe(const SharedSpan *span, size_t role, cJSON *result)
+void shared_span_describe(const SharedSpan *span, size_t role, cJSON *result)
 {
     const Proxy *proxy = span->proxies[role];
     cJSON *counters = json_set(result, "charged_per", cJSON_CreateArray());
     for (size_t i = 0; i < span->count; i++) {
-        if (span_counts_ops(span->proxies[i]) && (i == role || !span_counts_ops(proxy)))
+        if (proxy_counts_ops(span->proxies[i]) && (i == role || !proxy_counts_ops(proxy)))
             cJSON_AddItemToArray(counters, json_new_text(span->proxies[i]->role));
     }
     json_set_number(result, "scenario_start_s", proxy->origin_s - span->proxies[0]->origin_s,

@@ -5,21 +5,18 @@
 typedef struct SharedSpan SharedSpan;
 
 /* `proxies` must outlive it. */
-SharedSpan *span_new(Proxy *const *proxies, size_t count);
-void span_free(SharedSpan *span);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(SharedSpan, span_free)
-
-/* By --op, or because it has printed "simmer: ops N". */
-bool span_counts_ops(const Proxy *proxy);
+SharedSpan *shared_span_new(Proxy *const *proxies, size_t count);
+void shared_span_free(SharedSpan *span);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SharedSpan, shared_span_free)
 
 /* Call it once all the roles run. */
-void span_start_grid(SharedSpan *span);
+void shared_span_start_grid(SharedSpan *span);
 /* Sends each role the windows that are new. `last` says that the roles have ended. */
-void span_update(SharedSpan *span, bool last);
+void shared_span_update(SharedSpan *span, bool last);
 /* Whether every role has settled in as many windows as a --windows asks for. */
-bool span_has_enough_windows(const SharedSpan *span);
+bool shared_span_has_enough_windows(const SharedSpan *span);
 /* Answers the roles' votes: the span starts where the last of them settled. */
-void span_settle(SharedSpan *span);
+void shared_span_settle(SharedSpan *span);
 
 /* Adds `charged_per`, `scenario_start_s`, `clock_offset_s` and `clock_error_s`. */
-void span_describe(const SharedSpan *span, size_t role, cJSON *result);
+void shared_span_describe(const SharedSpan *span, size_t role, cJSON *result);
