@@ -2,22 +2,18 @@
 
 #include "base/interrupt.h"
 #include "base/number.h"
-#include "cli/command.h"
+#include "cli/batch_progress.h"
+#include "cli/console.h"
 #include "cli/launch_options.h"
-#include "compare/basis.h"
-#include "launch/result.h"
-#include "report/format.h"
 #include "suite/preflight.h"
 #include "suite/resume.h"
 #include "suite/run.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { MOST_SHARDS = 10000 };
 
 BatchFlags batch_flags;
-static bool stdout_failed;
 
 /* The flags as values. One that was not given is 0 or NaN. */
 typedef struct {
@@ -79,80 +75,6 @@ static void apply_settings(Suite *suite, const Settings *settings)
     override(&suite->quiet.span_s, settings->quiet.span_s);
 }
 
-static Text tell_time_left(double seconds)
-{
-    Text text = {""};
-    if (seconds >= 100 * 60)
-        g_snprintf(text.text, sizeof text.text, " (about %.1f h left)", seconds / 3600);
-    else if (seconds >= 100)
-        g_snprintf(text.text, sizeof text.text, " (about %.0f min left)", seconds / 60);
-    else if (seconds > 0)
-        g_snprintf(text.text, sizeof text.text, " (about %.0f s left)", ceil(seconds));
-    return text;
-}
-
-static void on_waiting(const char *host, QuietRule rule)
-{
-    cli_say("waiting up to %g s for %s to have under %g busy cores", rule.wait_s,
-            host ?: "this machine", rule.cores);
-}
-
-static void on_starting(const SuiteProgress *progress)
-{
-    g_autofree char *line = g_strdup_printf("[%u/%u] %s ...%s", progress->number, progress->count,
-                                            progress->label, tell_time_left(progress->left_s).text);
-    cli_show_progress(line);
-}
-
-static void on_warning(const char *text)
-{
-    g_autoptr(Warnings) warnings = warnings_new();
-    warnings_add(warnings, "%s", text);
-    cli_warn(warnings);
-}
-
-/* Most of a launch's warnings would come again with every round, with only their figures changed.
- * Each result keeps its own. */
-static void warn_once(const char *text)
-{
-    static GHashTable *told;
-    if (!told)
-        told = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_auto(GStrv) words = g_strsplit_set(text, "0123456789", -1);
-    if (g_hash_table_add(told, g_strjoinv("", words)))
-        on_warning(text);
-}
-
-static char *tell_result(const cJSON *result)
-{
-    double cpu = basis_cost(BASIS_SETTLED, result);
-    if (!json_get_bool(result, "ok"))
-        return g_strdup_printf("FAILED: %s", json_get_text(result, "err") ?: "");
-    if (isnan(cpu))
-        return g_strdup_printf("%s of CPU in all",
-                               format_cost(1000 * json_get_number(result, "cpu_s")).text);
-    return g_strdup_printf("%s/%s", format_cost(cpu).text, json_get_text(result, "unit") ?: "op");
-}
-
-static void on_ended(const SuiteProgress *progress, const cJSON *result)
-{
-    g_autofree char *line = result_to_short_line(result);
-    stdout_failed = stdout_failed || cli_print(line, strlen(line)) != EXIT_DONE;
-    g_autofree char *told = tell_result(result);
-    bool ok = json_get_bool(result, "ok");
-    cli_say("[%u/%u] %s: %s%s", progress->number, progress->count,
-            json_get_text(result, "label") ?: progress->label, told,
-            tell_time_left(ok ? progress->left_s : NAN).text);
-    const cJSON *warning;
-    cJSON_ArrayForEach (warning, json_get(result, "warnings"))
-        warn_once(cJSON_GetStringValue(warning) ?: "");
-}
-
-static void on_line(const char *text, G_GNUC_UNUSED size_t length, G_GNUC_UNUSED void *unused)
-{
-    cli_say("%s", text);
-}
-
 static bool resume(Schedule *schedule, const Suite *suite, GError **error)
 {
     g_autoptr(Warnings) warnings = warnings_new();
@@ -185,12 +107,11 @@ static int conclude(const Suite *suite, const SuiteOutcome *outcome)
     }
     if (outcome->signal)
         return EXIT_SIGNAL + outcome->signal;
-    return outcome->failed > 0 || stdout_failed ? EXIT_FAILED : EXIT_DONE;
+    return outcome->failed > 0 || batch_progress_lost_output() ? EXIT_FAILED : EXIT_DONE;
 }
 
 int batch_main(BatchLoader *load, char **arguments)
 {
-    static const SuiteWatcher WATCHER = {on_waiting, on_starting, on_ended, on_warning, on_line};
     g_autoptr(GError) error = NULL;
     Settings settings = {0};
     if (!parse_flags(&settings, &error))
@@ -211,7 +132,7 @@ int batch_main(BatchLoader *load, char **arguments)
         cli_say("resuming: %u launches are stored, and %u are left", schedule->done,
                 schedule->steps->len);
     SuiteOutcome outcome;
-    if (!suite_run(suite, schedule, share, &WATCHER, &outcome, &error))
+    if (!suite_run(suite, schedule, share, &BATCH_PROGRESS, &outcome, &error))
         return cli_fail(error);
     return conclude(suite, &outcome);
 }

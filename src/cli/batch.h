@@ -1,5 +1,4 @@
-/* What `simmer suite` and `simmer bench` share: the options, progress and exit status of many
- * launches. */
+/* What `simmer suite` and `simmer bench` share: the options and exit status of many launches. */
 #pragma once
 #include "remote/share.h"
 #include "suite/suite.h"

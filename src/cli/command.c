@@ -52,12 +52,10 @@ static bool fail_unknown_option(const Command *command, const GOptionEntry *entr
 static bool sort_words(const Command *command, const GOptionEntry *entries, char **words,
                        GStrvBuilder *options, GStrvBuilder *arguments, GError **error)
 {
-    /* What follows a command to launch is that command's own. */
-    bool launches = strstr(command->arguments, "COMMAND") != NULL;
     for (; *words && strcmp(*words, "--") != 0; words++) {
         const char *word = *words;
         if (word[0] != '-' || !word[1]) {
-            if (launches)
+            if (command->takes_command)
                 break;
             g_strv_builder_add(arguments, word);
             continue;

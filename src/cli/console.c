@@ -1,5 +1,4 @@
-/* Everything that simmer prints goes through here. */
-#include "cli/command.h"
+#include "cli/console.h"
 
 #include <errno.h>
 #include <stdio.h>

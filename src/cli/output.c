@@ -1,6 +1,6 @@
 #include "cli/output.h"
 
-#include "cli/command.h"
+#include "cli/console.h"
 
 #include <stdio.h>
 #include <sys/stat.h>

@@ -123,6 +123,7 @@ const Command command_run = {
         "Launch a program, and say what an op costs once it has settled and where the CPU goes",
     .example = "simmer run --op '^frame' -- ./game --demo",
     .takes_launch_options = true,
+    .takes_command = true,
     .run = run,
 };
 

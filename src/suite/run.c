@@ -58,12 +58,6 @@ static void add_role_options(LaunchOptions *options, const Runner *runner, const
     add_meta(options, "shard", runner->schedule->shard.count ? shard : NULL);
 }
 
-static void tell_warnings(const Runner *runner, const Warnings *warnings)
-{
-    for (guint i = 0; i < warnings->len; i++)
-        runner->watcher->warning(warnings->pdata[i]);
-}
-
 static void wait_for_quiet(Runner *runner)
 {
     QuietRule rule = quiet_complete(runner->suite->quiet);
@@ -80,7 +74,7 @@ static void wait_for_quiet(Runner *runner)
             quiet_wait(rule, options, warnings);
         }
     }
-    tell_warnings(runner, warnings);
+    runner->watcher->warn(warnings);
 }
 
 /* An entry that has not run yet is taken to be as slow as the mean of those that have. */
@@ -157,8 +151,9 @@ static void run_step(Runner *runner, const Step *step)
         cut_short = cut_short || json_get_number(result, "signal") > 0;
     }
     if (error) {
-        g_autofree char *text = g_strdup_printf("%s: %s", label, error->message);
-        runner->watcher->warning(text);
+        g_autoptr(Warnings) warnings = warnings_new();
+        warnings_add(warnings, "%s: %s", label, error->message);
+        runner->watcher->warn(warnings);
     }
     if (cut_short && interrupt_first())
         return;

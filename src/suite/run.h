@@ -1,6 +1,7 @@
 /* Runs the steps of a suite, one launch at a time, and does nothing else meanwhile. */
 #pragma once
 #include "base/json.h"
+#include "base/warnings.h"
 #include "remote/share.h"
 #include "suite/schedule.h"
 
@@ -15,8 +16,7 @@ typedef struct {
     void (*starting)(const SuiteProgress *progress);
     /* Once for each role. The result is stored by then. */
     void (*ended)(const SuiteProgress *progress, const cJSON *result);
-    /* A sentence with a cause and a remedy. */
-    void (*warning)(const char *text);
+    void (*warn)(const Warnings *warnings);
     /* With --show-output, a line that a role of a scenario printed. */
     void (*line)(const char *text, size_t length, void *unused);
 } SuiteWatcher;

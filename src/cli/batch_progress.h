@@ -1,0 +1,8 @@
+/* What a running suite prints: each result's line on stdout, and the rest on stderr. */
+#pragma once
+#include "suite/run.h"
+
+extern const SuiteWatcher BATCH_PROGRESS;
+
+/* Whether a result's line could not be written. */
+bool batch_progress_lost_output(void);
