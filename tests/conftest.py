@@ -1,5 +1,6 @@
 """Fixtures for the tests of whole commands."""
 import os
+import pwd
 import shutil
 import subprocess
 import tempfile
@@ -7,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from harness import ROOT, WORKLOADS, Simmer
+from hosts import Network
 
 
 def open_folder():
@@ -62,6 +64,16 @@ def build(programs):
             built[key] = program
         return built[key]
     return compile_once
+
+
+@pytest.fixture(scope="module")
+def network():
+    """network.add("box") starts an sshd, which ends with the module."""
+    if pwd.getpwuid(os.geteuid()).pw_shell.endswith(("nologin", "false")):
+        pytest.skip("sshd lets in only a user who has a shell")
+    hosts = Network()
+    yield hosts
+    hosts.close()
 
 
 @pytest.fixture(scope="session")

@@ -7,10 +7,14 @@ import time
 from collections import Counter
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).resolve().parent.parent
 WORKLOADS = ROOT / "tests" / "workloads"
 NOBODY = 65534
 MARKERS = ("[kernel]", "[unsampled]")
+
+needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
 
 
 class Folded:
@@ -110,11 +114,20 @@ class Simmer:
         assert status is None or done.returncode == status, (done.returncode, done.stderr)
         return done
 
-    def finish(self, process, timeout=120):
-        """Waits for a `simmer run` that start() began."""
+    def wait(self, process, status=None, timeout=120):
+        """Waits for any command that start() began, and gives what calling it would have."""
         stdout, stderr = process.communicate(timeout=timeout)
-        done = subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
-        return Launch(done, self.cwd / "reports")
+        assert status is None or process.returncode == status, (process.returncode, stderr)
+        return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
+
+    def finish(self, process, status=None, timeout=120):
+        """Waits for a `simmer run` that start() began."""
+        return Launch(self.wait(process, status, timeout), self.cwd / "reports")
+
+    def launches(self, done):
+        """A Launch for each line that a suite or a bench printed."""
+        return [Launch(subprocess.CompletedProcess(done.args, done.returncode, line, done.stderr),
+                       self.cwd / "reports") for line in done.stdout.splitlines(keepends=True)]
 
     def run(self, *arguments, **options):
         return Launch(self("run", *arguments, **options), self.cwd / "reports")

@@ -11,15 +11,13 @@ import threading
 import time
 from pathlib import Path
 
-import pytest
-from harness import ROOT, Launch, wait_until
+from harness import ROOT, wait_until
+from stored_results import lines_of
 
 SILENCE_S = 4
 IMPATIENT = {"SIMMER_SSH_TIMEOUT": str(SILENCE_S)}
 # What a bare host lacks. Its sshd and its shell need none of these.
 HIDDEN_LIBRARIES = ("libglib", "libdw", "libelf", "libcjson", "libpfm", "libprotobuf")
-
-needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="sshd in a namespace needs root")
 
 
 def free_port():
@@ -32,8 +30,9 @@ def make_key(path):
     return path
 
 
-def read_launch(simmer, line, stderr):
-    return Launch(subprocess.CompletedProcess([], None, line, stderr), simmer.cwd / "reports")
+def assert_failed(launch, host, cause):
+    assert launch["ok"] is False and f"host {host}" in launch["err"] and cause in launch["err"]
+    assert lines_of(launch.reports)[-1]["err"] == launch["err"]
 
 
 def read_processes(file):
@@ -226,11 +225,3 @@ class Network:
         for host in self.hosts:
             host.close()
         shutil.rmtree(self.folder)
-
-
-def open_network():
-    if pwd.getpwuid(os.geteuid()).pw_shell.endswith(("nologin", "false")):
-        pytest.skip("sshd lets in only a user who has a shell")
-    hosts = Network()
-    yield hosts
-    hosts.close()

@@ -4,7 +4,6 @@ import shutil
 from urllib.parse import quote
 
 import pytest
-from harness import Folded
 
 
 @pytest.fixture(scope="module")
@@ -13,13 +12,8 @@ def cases(build):
 
 
 def bench(simmer, binary, pattern, *flags, min_time=0.2, status=0):
-    done = simmer("bench", "--min-time", min_time, "--filter", pattern, *flags, binary,
-                  status=status)
-    return [json.loads(line) for line in done.stdout.splitlines()]
-
-
-def settled(simmer, result):
-    return Folded((simmer.cwd / "reports" / result["dir"] / "settled.folded").read_text())
+    return simmer.launches(simmer("bench", "--min-time", min_time, "--filter", pattern, *flags,
+                                  binary, status=status))
 
 
 def untimed_percent(graph):
@@ -33,11 +27,10 @@ def test_each_name_runs_once_whatever_it_holds(simmer, cases):
     assert [result["wl"] for result in results] == [f"bench_cases:{name}" for name in names]
     index = (simmer.cwd / "reports" / "index.html").read_text()
     for result, name in zip(results, names):
-        folder = simmer.cwd / "reports" / result["dir"]
-        report = json.loads((folder / "benchmark.json").read_text(errors="replace"))
+        report = json.loads((result.folder / "benchmark.json").read_text(errors="replace"))
         assert [row["name"] for row in report["benchmarks"]] == [name]
         assert result["benchmark"]["name"] == name
-        assert (folder / "settled.svg").exists() and quote(result["dir"]) + "/" in index
+        assert (result.folder / "settled.svg").exists() and quote(result["dir"]) + "/" in index
 
 
 @pytest.mark.parametrize("case, windows", [
@@ -46,7 +39,7 @@ def test_each_name_runs_once_whatever_it_holds(simmer, cases):
 ])
 def test_only_the_timed_run_is_settled(simmer, cases, case, windows):
     [result] = bench(simmer, cases, case)
-    graph = settled(simmer, result)
+    graph = result.folded("settled")
     assert untimed_percent(graph) < 3 and graph.percent("timed_work") > 85
     assert (result["unit"], result["cpu"]) == ("iter", pytest.approx(1, rel=0.05))
     assert len(result["settled_spans"]) == windows
@@ -59,7 +52,7 @@ def test_an_ordinary_user_and_a_stripped_binary_fare_as_well(ordinary, cases, bu
     assert result["cpu"] == pytest.approx(1, rel=0.02)
     assert result["wall_s"] - end > 0.19 and end - start > 0.19
     [result] = bench(ordinary, cases, "framed/both")
-    assert untimed_percent(settled(ordinary, result)) < 3
+    assert untimed_percent(result.folded("settled")) < 3
 
 
 def test_work_on_other_threads_is_part_of_the_cost(simmer, cases):

@@ -1,4 +1,4 @@
-"""Suites on more than one machine: a Slurm job array, and hosts over ssh."""
+"""scripts/slurm-suite, against a real Slurm of one node."""
 import json
 import os
 import shutil
@@ -6,18 +6,12 @@ import subprocess
 from collections import Counter
 
 import pytest
-from harness import ROOT, Folded
-from hosts import open_network
-
-network = pytest.fixture(open_network, name="network", scope="module")
-
-
-def stored(reports):
-    return [json.loads(line) for line in (reports / "scoreboard.jsonl").read_text().splitlines()]
+from harness import ROOT
+from stored_results import lines_of
 
 
 def count_launches(reports):
-    return Counter((result["wl"], result["variant"], result["ok"]) for result in stored(reports))
+    return Counter((result["wl"], result["variant"], result["ok"]) for result in lines_of(reports))
 
 
 @pytest.mark.skipif(os.geteuid() != 0 or not shutil.which("slurmd"),
@@ -37,30 +31,9 @@ def test_a_slurm_array_merges_to_what_one_run_gives(simmer, build):
     assert done.returncode == 1 and "Submitted batch job" in done.stdout, done.stderr
     merged = simmer.cwd / "100% merged"
     assert count_launches(merged) == count_launches(simmer.cwd / "whole")
-    assert {(r["wl"], r["shard"]) for r in stored(merged)} == {
+    assert {(r["wl"], r["shard"]) for r in lines_of(merged)} == {
         ("a", "1/4"), ("b", "2/4"), ("broken", "3/4")}
-    assert all((merged / r["dir"] / "whole.svg").exists() for r in stored(merged) if r["ok"])
+    assert all((merged / r["dir"] / "whole.svg").exists() for r in lines_of(merged) if r["ok"])
     [work] = (simmer.cwd / "100% merged.shards").iterdir()
     assert sorted(path.stem for path in work.glob("*.passed")) == ["1", "2", "4"]
     assert "missing" not in (work / "merge.log").read_text()
-
-
-def test_the_wait_for_quiet_is_on_the_host(simmer, network):
-    host = network.add("quiet")
-    (simmer.cwd / "suite.json").write_text(json.dumps({
-        "quiet_cores": 0, "quiet_wait": 0.3, "workloads": [{"command": ["true"]}]}))
-    done = simmer("suite", *network.options(host), "suite.json")
-    assert "quiet still had" in done.stderr and host.cable.connections == 1
-
-
-def test_bench_lists_and_runs_its_cases_on_a_host(simmer, network, build):
-    host = network.add("box")
-    shutil.copy(build("bench_cases.cc", "-lbenchmark"), simmer.cwd)
-    simmer("bench", *network.options(host), "--copy", "bench_cases", "--min-time", 0.2,
-           "--filter", r"framed/both|v\[", "./bench_cases")
-    results = stored(simmer.cwd / "reports")
-    assert [result["wl"] for result in results] == [
-        "bench_cases:BM_Cap/v[0]", "bench_cases:framed/both"]
-    graph = Folded((simmer.cwd / "reports" / results[1]["dir"] / "settled.folded").read_text())
-    assert graph.percent("untimed_set_up") + graph.percent("untimed_tear_down") < 3
-    assert results[1]["cpu"] == pytest.approx(1, rel=0.02) and host.cable.connections == 1

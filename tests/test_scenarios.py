@@ -6,10 +6,9 @@ import signal
 import subprocess
 
 import pytest
-from harness import WORKLOADS, wait_until
-from hosts import IMPATIENT, free_port, needs_root, open_network, read_launch
+from harness import WORKLOADS, needs_root, wait_until
+from hosts import IMPATIENT, free_port
 
-network = pytest.fixture(open_network, name="network", scope="module")
 REQUEST_MS = 2
 
 
@@ -42,12 +41,8 @@ def start(simmer, roles, popen_options=None, **keys):
     return simmer.start("suite", "suite.json", **(popen_options or {}))
 
 
-def finish(simmer, process, status=0):
-    """The launches, by role."""
-    stdout, stderr = process.communicate(timeout=100)
-    assert process.returncode == status, stderr
-    launches = [read_launch(simmer, line, stderr) for line in stdout.splitlines(keepends=True)]
-    return {launch["role"]: launch for launch in launches}
+def await_roles(simmer, process, status=0):
+    return {launch["role"]: launch for launch in simmer.launches(simmer.wait(process, status))}
 
 
 def await_ops(simmer, count):
@@ -72,8 +67,8 @@ def test_a_server_and_two_clients_on_three_hosts(simmer, network, server, client
     big = network.add_bare("big", simmer.path, unshare=["--time", "--monotonic=5000", "--fork"])
     small = network.add("small", unshare=["--time", "--monotonic=77", "--fork"])
     tiny = network.add("tiny")
-    roles = finish(simmer, start(simmer, [on(network, big, server), on(network, small, client(6)),
-                                          on(network, tiny, gopher)]))
+    roles = await_roles(simmer, start(simmer, [
+        on(network, big, server), on(network, small, client(6)), on(network, tiny, gopher)]))
 
     served = roles["server"]
     assert served["cpu"] == pytest.approx(REQUEST_MS, rel=0.03)
@@ -97,7 +92,7 @@ def test_a_server_and_two_clients_on_three_hosts(simmer, network, server, client
 
 
 def test_roles_on_this_host_stop_after_enough_shared_windows(simmer, server, client):
-    roles = finish(simmer, start(simmer, [server, client(600)], windows=10))
+    roles = await_roles(simmer, start(simmer, [server, client(600)], windows=10))
     assert roles["server"]["cpu"] == pytest.approx(REQUEST_MS, rel=0.03)
     assert all(role["stopped"] and "ssh_host" not in role.line for role in roles.values())
     assert sum(window["settled"] for window in roles["server"].result["windows"]) >= 10
@@ -105,7 +100,7 @@ def test_roles_on_this_host_stop_after_enough_shared_windows(simmer, server, cli
 
 
 def test_the_span_starts_when_the_last_role_has_settled(simmer, server, client):
-    roles = finish(simmer, start(simmer, [{**server, "settle": 1.8}, client(3)]))
+    roles = await_roles(simmer, start(simmer, [{**server, "settle": 1.8}, client(3)]))
     assert roles["server"]["settled_from"] >= 1.8 and roles["client"]["settled_from"] > 1
     assert_one_span(roles)
 
@@ -113,12 +108,13 @@ def test_the_span_starts_when_the_last_role_has_settled(simmer, server, client):
 def test_a_role_may_count_its_own_ops_or_nobody_any(simmer):
     idler = {"name": "idler", "command": ["sleep", "600"]}
     counter = "for i in $(seq 20); do sleep 0.07; echo simmer: ops 5; done"
-    roles = finish(simmer, start(simmer, [{"name": "counter", "command": ["sh", "-c", counter]},
-                                          idler], settle=0))
+    roles = await_roles(simmer, start(simmer, [
+        {"name": "counter", "command": ["sh", "-c", counter]}, idler], settle=0))
     assert roles["idler"]["charged_per"] == ["counter"] and roles["idler"]["unit"] == "op"
     assert 25 < roles["idler"]["settled_ops"] <= 100
 
-    roles = finish(simmer, start(simmer, [idler, {"name": "last", "command": ["sleep", "1.5"]}]))
+    last = {"name": "last", "command": ["sleep", "1.5"]}
+    roles = await_roles(simmer, start(simmer, [idler, last]))
     assert roles["idler"]["unit"] == "s" and roles["idler"]["settled"]
     assert roles["idler"]["charged_per"] == [] and roles["idler"]["stopped"]
 
@@ -126,7 +122,7 @@ def test_a_role_may_count_its_own_ops_or_nobody_any(simmer):
 def test_a_role_that_dies_ends_the_scenario(simmer, network, server, client):
     host = network.add("fragile")
     server["command"].append("400")
-    roles = finish(simmer, start(simmer, [on(network, host, server), client(600)]), status=1)
+    roles = await_roles(simmer, start(simmer, [on(network, host, server), client(600)]), status=1)
     assert "host fragile: killed by signal 9" in roles["server"]["err"]
     assert "the role 'server' on fragile failed" in roles["client"]["err"]
     for role in roles.values():
@@ -139,7 +135,7 @@ def test_a_host_that_goes_silent_ends_the_scenario(simmer, network, server, clie
     process = start(simmer, [server, on(network, host, client(600))], {"env": IMPATIENT})
     await_ops(simmer, 400)
     host.cable.go_silent()
-    roles = finish(simmer, process, status=1)
+    roles = await_roles(simmer, process, status=1)
     assert "host remote: the connection was silent" in roles["client"]["err"]
     assert "the role 'client' on remote was lost" in roles["server"]["err"]
     assert roles["server"]["cpu"] == pytest.approx(REQUEST_MS, rel=0.1)
@@ -149,7 +145,7 @@ def test_a_host_that_goes_silent_ends_the_scenario(simmer, network, server, clie
 def test_no_role_starts_unless_all_can(simmer, network, client):
     network.add_name("off", free_port())
     first = {"name": "first", "command": ["touch", "started"]}
-    roles = finish(simmer, start(simmer, [first, on(network, "off", client(1))]), status=1)
+    roles = await_roles(simmer, start(simmer, [first, on(network, "off", client(1))]), status=1)
     assert "Connection refused" in roles["client"]["err"]
     assert roles["first"]["err"] == "not started: the role 'client' on off failed"
     assert not (simmer.cwd / "started").exists()
@@ -157,14 +153,15 @@ def test_no_role_starts_unless_all_can(simmer, network, client):
 
 def test_a_role_that_is_never_ready(simmer, client):
     mute = {"name": "mute", "command": ["sleep", "600"], "ready": "listening", "cap": 0.5}
-    roles = finish(simmer, start(simmer, [mute, client(1)]), status=1)
+    roles = await_roles(simmer, start(simmer, [mute, client(1)]), status=1)
     for role in roles.values():
         assert not role["ok"] and "the role 'mute' on this host never printed" in role["err"]
 
 
 def test_a_server_that_leaves_early(simmer):
     waiter = {"name": "waiter", "command": ["sleep", "600"], "op": "op"}
-    roles = finish(simmer, start(simmer, [{"name": "quitter", "command": ["true"]}, waiter]), 1)
+    quitter = {"name": "quitter", "command": ["true"]}
+    roles = await_roles(simmer, start(simmer, [quitter, waiter]), status=1)
     for role in roles.values():
         assert not role["ok"] and "'quitter' on this host exited while" in role["err"]
 
@@ -173,6 +170,6 @@ def test_ctrl_c_keeps_what_each_role_measured(simmer, server, client):
     process = start(simmer, [server, client(600)], {"start_new_session": True})
     await_ops(simmer, 200)
     os.killpg(process.pid, signal.SIGINT)
-    roles = finish(simmer, process, status=128 + signal.SIGINT)
+    roles = await_roles(simmer, process, status=128 + signal.SIGINT)
     assert [role["signal"] for role in roles.values()] == [signal.SIGINT] * 2
     assert all(role.folded("whole").total > 0 for role in roles.values())

@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 from harness import is_running, wait_until
+from stored_results import lines_of
 
 VARIANTS = {"old": {"env": {"WHO": "old"}}, "new": {"env": {"WHO": "new"}}}
 
@@ -20,8 +21,7 @@ def write(simmer, *workloads, **keys):
 
 
 def stored(simmer, reports="reports"):
-    lines = (simmer.cwd / reports / "scoreboard.jsonl").read_text().splitlines()
-    return [json.loads(line) for line in lines]
+    return lines_of(simmer.cwd / reports)
 
 
 def words(simmer, name):
