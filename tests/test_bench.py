@@ -111,7 +111,7 @@ def test_the_binary_s_own_output_is_no_case(simmer, cases):
     (["CASES", "--", "--benchmark_repetitions=2"], "--arg", 2),
     (["CASES", "./absent"], "absent", 1),
     (["true"], "Google Benchmark binary", 1),
-    (["false"], "false", 1),
+    (["false"], "false exited with status 1", 1),
     ([], "binaries", 2),
 ])
 def test_bad_input_stops_it_before_any_launch(simmer, cases, arguments, cause, status):

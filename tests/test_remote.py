@@ -194,6 +194,12 @@ def test_bench_lists_and_measures_its_cases_there(simmer, network, box, build):
     assert box.cable.connections - before == 1
 
 
+def test_a_bad_filter_is_wrong_usage_there_as_here(simmer, network, box, build):
+    done = simmer("bench", *network.options(box), "--filter", "a(",
+                  build("bench_cases.cc", "-lbenchmark"), status=2)
+    assert "--filter is not a POSIX extended regex" in done.stderr
+
+
 def test_the_wait_for_quiet_is_on_the_host(simmer, network):
     host = network.add("quiet")
     (simmer.cwd / "suite.json").write_text(json.dumps({

@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "proc/machine.h"
 #include "remote/agent_control.h"
-#include "remote/agent_run.h"
+#include "remote/agent_errand.h"
 #include "remote/stash.h"
 #include "remote/transfer.h"
 #include "remote/workspace.h"
@@ -123,11 +123,11 @@ static bool measure(Agent *agent, GError **error)
     return transfer_send_home(agent->channel, launch->folder, error);
 }
 
-static bool run_command(Agent *agent, const Message *message, GError **error)
+static bool run_errand(Agent *agent, const Message *message, GError **error)
 {
     double timeout_s = 0;
     message_get(message, &timeout_s);
-    return agent_run(agent->channel, agent->options, timeout_s, error);
+    return agent_run_errand(agent->channel, agent->options, timeout_s, error);
 }
 
 static bool obey(Agent *agent, const Message *message, GError **error)
@@ -150,7 +150,7 @@ static bool obey(Agent *agent, const Message *message, GError **error)
     if ((kind != MESSAGE_START && kind != MESSAGE_RUN) || !agent->options)
         return message_fail_unexpected(message, error);
     agent->done = true;
-    return kind == MESSAGE_START ? measure(agent, error) : run_command(agent, message, error);
+    return kind == MESSAGE_START ? measure(agent, error) : run_errand(agent, message, error);
 }
 
 bool agent_serve(unsigned silence_s, const char *cache)

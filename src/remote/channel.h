@@ -14,7 +14,7 @@ void channel_start_beating(Channel *channel);
 
 /* Queues a message made of the values that its format asks for, and never blocks. */
 void channel_post(Channel *channel, MessageKind kind, ...);
-/* The same for MESSAGE_DATA and MESSAGE_OUTPUT. */
+/* The same for a message that is only bytes. */
 void channel_post_bytes(Channel *channel, MessageKind kind, const void *bytes, size_t length);
 /* Queues bytes as they are, for a peer that is still a shell. */
 void channel_post_raw(Channel *channel, const void *bytes, size_t length);

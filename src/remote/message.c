@@ -43,6 +43,7 @@ static const char *const FORMATS[UCHAR_MAX + 1] = {
     [MESSAGE_PROGRESS] = "(dddu(dbdd)" TEXT "@a(ddddd)u@a(ddddb))",
     [MESSAGE_MARKS] = "(@ad@a(dd))",
     [MESSAGE_OUTPUT] = "(@ay)",
+    [MESSAGE_COMPLAINTS] = "(@ay)",
     [MESSAGE_ENDED] = "(bb" TEXTS ")",
     [MESSAGE_RESULT] = "(" TEXT ")",
     [MESSAGE_DONE] = "()",

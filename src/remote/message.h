@@ -23,7 +23,7 @@ typedef enum {
     MESSAGE_KEEP = 'K',    /* the same */
     MESSAGE_PREPARE = 'P', /* the agent's folder, variables, options, command; whether a role */
     MESSAGE_START = 'S',
-    MESSAGE_RUN = 'R',     /* run the command unmeasured, for at most these seconds */
+    MESSAGE_RUN = 'R',     /* run the command as an errand, for at most these seconds */
     MESSAGE_STOP = 'X',    /* the signal that we received or 0, and the failure or "" */
     MESSAGE_GRID = 'G',    /* read an edge at this time of the launch, and then every so often */
     MESSAGE_WINDOWS = 'W', /* keep this many, and add these: two edges and ops; the ops' unit */
@@ -35,13 +35,14 @@ typedef enum {
     MESSAGE_HELLO = 'h',  /* its version */
     MESSAGE_HELD = 'k',   /* whether it had the file that was offered */
     MESSAGE_PREPARED = 'p',
-    MESSAGE_STARTED = 's',  /* time 0 on its clock, and the keys of the result known so far */
-    MESSAGE_PROGRESS = 'g', /* see track.h */
-    MESSAGE_MARKS = 'm',    /* a role's new edges, and when it had done how many ops */
-    MESSAGE_OUTPUT = 'o',   /* what the program printed */
-    MESSAGE_ENDED = 'x',    /* whether it failed, whether simmer stopped it, its build ids */
-    MESSAGE_RESULT = 'r',   /* JSON; the launch's files follow */
-    MESSAGE_DONE = 'z',     /* it has cleared up, and nothing follows */
+    MESSAGE_STARTED = 's',    /* time 0 on its clock, and the keys of the result known so far */
+    MESSAGE_PROGRESS = 'g',   /* see track.h */
+    MESSAGE_MARKS = 'm',      /* a role's new edges, and when it had done how many ops */
+    MESSAGE_OUTPUT = 'o',     /* what the program printed */
+    MESSAGE_COMPLAINTS = 'y', /* the end of an errand's stderr */
+    MESSAGE_ENDED = 'x',      /* whether it failed, whether simmer stopped it, its build ids */
+    MESSAGE_RESULT = 'r',     /* JSON; the launch's files follow */
+    MESSAGE_DONE = 'z',       /* it has cleared up, and nothing follows */
 } MessageKind;
 
 typedef struct {

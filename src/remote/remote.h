@@ -1,4 +1,4 @@
-/* Launches on other hosts, through the user's OpenSSH. Each call blocks, and catches signals as
+/* A launch on another host, through the user's OpenSSH. It blocks, and catches signals as
  * base/interrupt.h says: on one it ends its work there, and leaves the rest to the caller. */
 #pragma once
 #include "base/json.h"
@@ -24,8 +24,3 @@ typedef struct {
  * could not be stored here, and returns the result even then, unless it has no folder.
  * `watcher` may be NULL. */
 cJSON *remote_launch(const LaunchOptions *options, const RemoteWatcher *watcher, GError **error);
-
-/* Runs a short command on options->host, where a launch with these options would run: after --copy,
- * with --cwd and --env. Returns its stdout. Fails unless it exits 0 within `timeout_s`. */
-char *remote_read_output(const LaunchOptions *options, const char *const *command, double timeout_s,
-                         GError **error);

@@ -66,7 +66,7 @@ static Subprocess *start_ssh(const LaunchOptions *options, const char *socket,
 static bool user_shares_already(const LaunchOptions *options, unsigned silence_s)
 {
     g_autoptr(Subprocess) check = start_ssh(options, NULL, (const char *[]){"-Ocheck", NULL});
-    return check && subprocess_wait(check, silence_s) && subprocess_succeeded(check);
+    return check && subprocess_wait(check, silence_s) && subprocess_check_ending(check, NULL);
 }
 
 static bool is_connecting_or_up(const Master *master)

@@ -52,9 +52,12 @@ bool subprocess_wait(Subprocess *process, double seconds)
     return process->ended;
 }
 
-bool subprocess_succeeded(const Subprocess *process)
+bool subprocess_check_ending(const Subprocess *process, GError **error)
 {
-    return process->ended && process->status == 0;
+    if (WIFSIGNALED(process->status))
+        return error_set(error, "was killed by signal %d", WTERMSIG(process->status));
+    return process->status == 0 ||
+           error_set(error, "exited with status %d", WEXITSTATUS(process->status));
 }
 
 void subprocess_free(Subprocess *process)

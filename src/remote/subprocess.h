@@ -1,5 +1,5 @@
-/* A child process that serves us: ssh, or an agent on this host. It has a session of its own, so
- * Ctrl-C reaches us alone and we can still bring its results home. */
+/* A child process that serves us: ssh, an errand, or an agent on this host. It has a session of its
+ * own, so Ctrl-C reaches us alone and we can still bring its results home. */
 #pragma once
 #include "base/error.h"
 
@@ -14,8 +14,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Subprocess, subprocess_free)
 
 /* Says whether it ended within `seconds`. */
 bool subprocess_wait(Subprocess *process, double seconds);
-/* Once it has ended. */
-bool subprocess_succeeded(const Subprocess *process);
+/* Once it has ended: fails unless it exited 0. The error leaves naming it to the caller. */
+bool subprocess_check_ending(const Subprocess *process, GError **error);
 
 /* The end of what it wrote to stderr since the last call. The caller frees it. */
 char *subprocess_take_complaints(Subprocess *process);

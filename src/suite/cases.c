@@ -1,15 +1,11 @@
 #include "suite/cases.h"
 
-#include "remote/remote.h"
+#include "remote/errand.h"
 
-#include <signal.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 /* Any other program would ignore the flags, and might run for ever. */
-enum { LISTING_LIMIT_S = 120, LONGEST_QUOTE = 300 };
+enum { LISTING_LIMIT_S = 120 };
 /* No name is empty. */
 static const char NO_CASE[] = "^$";
 
@@ -28,47 +24,17 @@ static GStrv make_command(const CaseQuery *query, const char *binary, const char
     return g_strv_builder_end(words);
 }
 
-static void limit_child(G_GNUC_UNUSED void *unused)
-{
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    signal(SIGPIPE, SIG_DFL);
-    alarm(LISTING_LIMIT_S);
-}
-
-static char *read_output_here(const LaunchOptions *options, char **command, GError **error)
-{
-    g_auto(GStrv) environment = g_get_environ();
-    for (guint i = 0; i < options->env->len; i++) {
-        g_auto(GStrv) pair = g_strsplit(options->env->pdata[i], "=", 2);
-        environment = g_environ_setenv(environment, pair[0], pair[1], true);
-    }
-    g_autofree char *out = NULL;
-    g_autofree char *err = NULL;
-    int status = 0;
-    if (!g_spawn_sync(options->cwd, command, environment, G_SPAWN_SEARCH_PATH_FROM_ENVP,
-                      limit_child, NULL, &out, &err, &status, error))
-        return NULL;
-    g_autoptr(GError) fault = NULL;
-    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM)
-        error_set(error, "it gave no list in %d s", LISTING_LIMIT_S);
-    else if (!g_spawn_check_wait_status(status, &fault))
-        error_set(error, "%s%s%.*s", fault->message, *err ? ": " : "", LONGEST_QUOTE,
-                  g_strchomp(err));
-    else if (strstr(err, "Could not compile benchmark re"))
-        error_set_usage(error, "--filter is not a POSIX extended regex");
-    else
-        return g_steal_pointer(&out);
-    return NULL;
-}
-
 static GStrv list_lines(const CaseQuery *query, const char *binary, const char *filter,
                         GError **error)
 {
     g_auto(GStrv) command = make_command(query, binary, filter);
-    g_autofree char *out = query->options->host
-                               ? remote_read_output(query->options, (const char *const *)command,
-                                                    LISTING_LIMIT_S, error)
-                               : read_output_here(query->options, command, error);
+    g_autofree char *complaints = NULL;
+    g_autofree char *out = errand_run(query->options, (const char *const *)command, LISTING_LIMIT_S,
+                                      &complaints, error);
+    if (out && strstr(complaints, "Could not compile benchmark re")) {
+        error_set_usage(error, "--filter is not a POSIX extended regex");
+        return NULL;
+    }
     if (!out) {
         g_prefix_error(error, "cannot list the cases of %s: ", binary);
         return NULL;

@@ -1,8 +1,9 @@
-#include "remote/agent_run.h"
+#include "remote/agent_errand.h"
 
 #include "remote/subprocess.h"
 
 #include <poll.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { READ_SIZE = 65536, WAIT_MS = 20 };
@@ -39,13 +40,17 @@ static bool follow(Channel *channel, Subprocess *process, int output, double tim
             return error_set(error, "did not end within %g s", timeout_s);
         ended = subprocess_wait(process, 0.001);
     }
-    if (subprocess_succeeded(process))
-        return true;
     g_autofree char *complaints = subprocess_take_complaints(process);
-    return error_set(error, "failed%s%s", *complaints ? ": " : "", g_strstrip(complaints));
+    g_autoptr(GError) fault = NULL;
+    if (!subprocess_check_ending(process, &fault))
+        return error_set(error, "%s%s%s", fault->message, *complaints ? ": " : "",
+                         g_strstrip(complaints));
+    channel_post_bytes(channel, MESSAGE_COMPLAINTS, complaints, strlen(complaints));
+    return true;
 }
 
-bool agent_run(Channel *channel, const LaunchOptions *options, double timeout_s, GError **error)
+bool agent_run_errand(Channel *channel, const LaunchOptions *options, double timeout_s,
+                      GError **error)
 {
     if (options->cwd && chdir(options->cwd) != 0)
         return error_set_errno(error, "cannot enter %s", options->cwd);
