@@ -119,6 +119,17 @@ def test_a_role_may_count_its_own_ops_or_nobody_any(simmer):
     assert roles["idler"]["charged_per"] == [] and roles["idler"]["stopped"]
 
 
+def test_each_defined_workload_gets_an_empty_home_of_its_own(simmer):
+    script = 'echo >>"$0/visits"; wc -l <"$0/visits" >>"$1"; echo up; exec sleep "$2"'
+    family = {"command": ["sh", "-c", script, "${home}", str(simmer.cwd / "seen"), "${name}"]}
+    (simmer.cwd / "naps.json").write_text(json.dumps({"families": {"nap": family}}))
+    roles = [{"name": name, "wl": f"nap:{seconds}", "workloads": "naps.json", "ready": "up"}
+             for name, seconds in (("first", 600), ("last", 2))]
+    await_roles(simmer, start(simmer, roles, settle=0, rounds=2))
+    assert (simmer.cwd / "seen").read_text().split() == ["1"] * 4
+    assert not list(simmer.cwd.glob("reports/.homes*"))
+
+
 def test_a_role_that_dies_ends_the_scenario(simmer, network, server, client):
     host = network.add("fragile")
     server["command"].append("400")

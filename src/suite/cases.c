@@ -59,7 +59,7 @@ static void add_case(Suite *suite, const CaseQuery *query, const char *binary, c
 {
     SuiteEntry *entry = suite_add_entry(suite, suite->entries->len, wl);
     entry->place = g_strdup(wl);
-    LaunchOptions *options = suite_add_role(entry, NULL);
+    LaunchOptions *options = suite_add_role(entry, NULL)->options;
     suite_apply_options(options, query->options);
     launch_options_set(options, "bench-case", name, NULL);
     options->command = make_command(query, binary, NULL);

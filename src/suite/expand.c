@@ -17,13 +17,14 @@ static cJSON *merge_layers(const SuiteFile *file, const WorkloadLayers *workload
     return merged;
 }
 
-static HomeRule choose_home(const cJSON *merged, const LaunchOptions *options)
+static HomeRule choose_home(const cJSON *merged, const SuiteRole *role)
 {
+    const LaunchOptions *options = role->options;
     if (json_get(merged, "keep-home"))
         return json_get_bool(merged, "keep-home") ? HOME_KEPT : HOME_FRESH;
     if (!options->wl || (options->host && !options->home))
         return HOME_UNTOUCHED;
-    return g_strcmp0(options->kind, "jit") == 0 ? HOME_KEPT : HOME_FRESH;
+    return !role->name && g_strcmp0(options->kind, "jit") == 0 ? HOME_KEPT : HOME_FRESH;
 }
 
 static bool add_role(SuiteFile *file, SuiteEntry *entry, const WorkloadLayers *workload,
@@ -33,16 +34,17 @@ static bool add_role(SuiteFile *file, SuiteEntry *entry, const WorkloadLayers *w
         return error_set(error, "a round may have at most %d launches; split the file",
                          MOST_PER_ROUND);
     g_autoptr(cJSON) merged = merge_layers(file, workload, role, variant);
-    LaunchOptions *options = suite_add_role(entry, role ? role->string : NULL);
+    SuiteRole *added = suite_add_role(entry, role ? role->string : NULL);
+    LaunchOptions *options = added->options;
     layer_apply(merged, options);
     suite_apply_options(options, file->overrides);
     if (!options->command && !options->wl && isnan(options->pid))
         return error_set(error, "nothing to launch: give 'command'%s",
                          role ? "" : ", 'wl' or 'roles'");
-    entry->home = choose_home(merged, options);
+    added->home = choose_home(merged, added);
     if (role && json_get(merged, "keep-home"))
         return error_set(error, "'keep-home' does not apply to a scenario");
-    if (entry->home != HOME_UNTOUCHED && options->host && !options->home)
+    if (added->home != HOME_UNTOUCHED && options->host && !options->home)
         return error_set(error, "'keep-home' on another host needs 'home', a folder there");
     return launch_options_check(options, error);
 }

@@ -49,9 +49,10 @@ static bool claim_root(Homes *homes, GError **error)
 }
 
 /* Short whatever the label, because programs make sockets in their homes. */
-static char *path_of(const Homes *homes, const SuiteEntry *entry)
+static char *path_of(const Homes *homes, const SuiteEntry *entry, const SuiteRole *role)
 {
-    g_autofree char *name = g_strjoin("\n", entry->wl, entry->variant, NULL);
+    g_autofree char *wl = suite_role_wl(entry, role);
+    g_autofree char *name = g_strjoin("\n", wl, entry->variant, NULL);
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, name, -1);
     return g_strdup_printf("%s/%.12s", homes->root, digest);
 }
@@ -80,18 +81,18 @@ static void hand_over(LaunchOptions *options, const char *home, bool is_workload
     }
 }
 
-const char *homes_prepare(Homes *homes, const SuiteEntry *entry, bool has_run,
-                          LaunchOptions *options, GError **error)
+const char *homes_prepare(Homes *homes, const SuiteEntry *entry, const SuiteRole *role,
+                          bool has_run, LaunchOptions *options, GError **error)
 {
-    const LaunchOptions *given = suite_role(entry, 0)->options;
-    if (entry->home == HOME_UNTOUCHED)
+    const LaunchOptions *given = role->options;
+    if (role->home == HOME_UNTOUCHED)
         return "-";
     if (!given->home && !claim_root(homes, error))
         return NULL;
-    g_autofree char *home = !given->home  ? path_of(homes, entry)
+    g_autofree char *home = !given->home  ? path_of(homes, entry, role)
                             : given->host ? g_strdup(given->home)
                                           : g_canonicalize_filename(given->home, NULL);
-    bool warm = has_run && entry->home == HOME_KEPT;
+    bool warm = has_run && role->home == HOME_KEPT;
     if (!given->host) {
         warm =
             (warm && g_file_test(home, G_FILE_TEST_IS_DIR)) || (given->home && holds_files(home));
@@ -103,12 +104,15 @@ const char *homes_prepare(Homes *homes, const SuiteEntry *entry, bool has_run,
         }
     }
     hand_over(options, home, given->wl != NULL);
-    return entry->home == HOME_FRESH ? "-" : warm ? "warm" : "cold";
+    return role->home == HOME_FRESH ? "-" : warm ? "warm" : "cold";
 }
 
-void homes_release(Homes *homes, const SuiteEntry *entry)
+void homes_release(Homes *homes, const SuiteEntry *entry, bool runs_again)
 {
-    g_autofree char *home = homes->root ? path_of(homes, entry) : NULL;
-    if (home)
-        folder_remove(home);
+    for (guint i = 0; homes->root && i < entry->roles->len; i++) {
+        const SuiteRole *role = suite_role(entry, i);
+        g_autofree char *home = path_of(homes, entry, role);
+        if (!runs_again || role->home != HOME_KEPT)
+            folder_remove(home);
+    }
 }

@@ -9,11 +9,11 @@ Homes *homes_new(const char *reports);
 /* Removes them, unless the suite is to be resumed. */
 void homes_free(Homes *homes, bool keep);
 
-/* Readies the home for a launch of `entry`, and sets it in `options`. `has_run` says whether an
+/* Readies the home for a launch of `role`, and sets it in `options`. `has_run` says whether an
  * earlier round has used it. Returns the launch's mode: "cold", "warm" or "-". A folder that the
  * user named with `home` is used as it is, and never emptied. */
-const char *homes_prepare(Homes *homes, const SuiteEntry *entry, bool has_run,
-                          LaunchOptions *options, GError **error);
+const char *homes_prepare(Homes *homes, const SuiteEntry *entry, const SuiteRole *role,
+                          bool has_run, LaunchOptions *options, GError **error);
 
-/* Removes the home of `entry` once no round needs it. */
-void homes_release(Homes *homes, const SuiteEntry *entry);
+/* After a launch of `entry`: removes those of its homes that no later round needs. */
+void homes_release(Homes *homes, const SuiteEntry *entry, bool runs_again);

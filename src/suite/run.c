@@ -91,42 +91,36 @@ static double estimate_time_left(const Runner *runner)
     return timed > 0 ? left_s + untimed_left * sum_s / timed : NAN;
 }
 
-static cJSON *launch_alone(Runner *runner, const Step *step, GError **error)
+static cJSON *launch_roles(const Runner *runner, const SuiteRole *roles, size_t count,
+                           GError **error)
 {
-    g_autoptr(LaunchOptions) options = launch_options_new();
-    const char *mode = homes_prepare(runner->homes, step->entry, step->round > 1, options, error);
-    if (!mode)
-        return NULL;
-    add_role_options(options, runner, step, suite_role(step->entry, 0), mode);
+    if (roles[0].name)
+        return scenario_run(roles, count, &(RemoteWatcher){.line = runner->watcher->line}, error);
     cJSON *results = cJSON_CreateArray();
-    cJSON_AddItemToArray(results, child_launch(options, error));
+    cJSON_AddItemToArray(results, child_launch(roles[0].options, error));
     return results;
 }
 
-static cJSON *launch_scenario(Runner *runner, const Step *step, GError **error)
+/* Returns an array with a result for each role that gave one, or NULL. */
+static cJSON *launch_step(Runner *runner, const Step *step, GError **error)
 {
     guint count = step->entry->roles->len;
     g_autofree SuiteRole *roles = g_new(SuiteRole, count);
     g_autoptr(GPtrArray) owned =
         g_ptr_array_new_with_free_func((GDestroyNotify)launch_options_free);
     for (guint i = 0; i < count; i++) {
+        const SuiteRole *role = suite_role(step->entry, i);
+        remote_share_connect(runner->share, role->options);
         LaunchOptions *options = launch_options_new();
         g_ptr_array_add(owned, options);
-        add_role_options(options, runner, step, suite_role(step->entry, i), "-");
-        roles[i] = (SuiteRole){suite_role(step->entry, i)->name, options};
+        const char *mode =
+            homes_prepare(runner->homes, step->entry, role, step->round > 1, options, error);
+        if (!mode || interrupt_first())
+            return NULL;
+        add_role_options(options, runner, step, role, mode);
+        roles[i] = (SuiteRole){role->name, options};
     }
-    return scenario_run(roles, count, &(RemoteWatcher){.line = runner->watcher->line}, error);
-}
-
-/* Returns an array with a result for each role that gave one, or NULL. */
-static cJSON *launch_step(Runner *runner, const Step *step, GError **error)
-{
-    for (guint i = 0; i < step->entry->roles->len; i++)
-        remote_share_connect(runner->share, suite_role(step->entry, i)->options);
-    if (interrupt_first())
-        return NULL;
-    bool is_scenario = suite_role(step->entry, 0)->name != NULL;
-    return (is_scenario ? launch_scenario : launch_alone)(runner, step, error);
+    return launch_roles(runner, roles, count, error);
 }
 
 static void run_step(Runner *runner, const Step *step)
@@ -160,8 +154,7 @@ static void run_step(Runner *runner, const Step *step)
     outcome->ran++;
     outcome->left--;
     outcome->failed += !ok || cut_short;
-    if (pace->left == 0 || step->entry->home != HOME_KEPT)
-        homes_release(runner->homes, step->entry);
+    homes_release(runner->homes, step->entry, pace->left > 0);
 }
 
 /* Before the launches, this also finds a directory that cannot be written. */

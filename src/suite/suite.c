@@ -51,11 +51,11 @@ SuiteEntry *suite_add_entry(Suite *suite, unsigned workload, const char *wl)
     return entry;
 }
 
-LaunchOptions *suite_add_role(SuiteEntry *entry, const char *name)
+SuiteRole *suite_add_role(SuiteEntry *entry, const char *name)
 {
     SuiteRole role = {g_strdup(name), launch_options_new()};
     g_array_append_val(entry->roles, role);
-    return role.options;
+    return &g_array_index(entry->roles, SuiteRole, entry->roles->len - 1);
 }
 
 char *suite_role_wl(const SuiteEntry *entry, const SuiteRole *role)

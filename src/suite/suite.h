@@ -13,6 +13,7 @@ typedef enum {
 typedef struct {
     char *name; /* NULL outside a scenario */
     LaunchOptions *options;
+    HomeRule home;
 } SuiteRole;
 
 /* One workload in one variant. */
@@ -22,7 +23,6 @@ typedef struct {
     char *place;       /* where it is defined, for messages */
     unsigned workload; /* its workload's number, from 0 */
     unsigned rounds;
-    HomeRule home;
     GArray *roles; /* of SuiteRole: one, unless it is a scenario */
 } SuiteEntry;
 
@@ -42,9 +42,10 @@ Suite *suite_new(void);
 void suite_free(Suite *suite);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Suite, suite_free)
 
-/* Each adds an empty one, which stays its owner's. The entry's label starts as `wl`. */
+/* Each adds an empty one, which stays its owner's; a role moves when the next is added. The entry's
+ * label starts as `wl`. */
 SuiteEntry *suite_add_entry(Suite *suite, unsigned workload, const char *wl);
-LaunchOptions *suite_add_role(SuiteEntry *entry, const char *name);
+SuiteRole *suite_add_role(SuiteEntry *entry, const char *name);
 
 static inline const SuiteRole *suite_role(const SuiteEntry *entry, guint index)
 {
