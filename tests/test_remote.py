@@ -120,6 +120,17 @@ def test_copy_and_fetch(simmer, network, box):
     box.assert_left_clean()
 
 
+def test_copies_keep_their_modes_whatever_the_umask_there(simmer, network):
+    host = network.add("masked", login="umask 027")
+    (simmer.cwd / "data" / "private").mkdir(parents=True)
+    (simmer.cwd / "data" / "file").touch()
+    modes = {"data/file": 0o666, "data/private": 0o700, "data": 0o775}
+    for name, mode in modes.items():
+        (simmer.cwd / name).chmod(mode)
+    launch = simmer.run(*network.options(host), "--copy", "data", "--", "stat", "-c%a", *modes)
+    assert launch.log.split() == ["666", "700", "775"]
+
+
 def test_a_large_file_is_sent_again_only_if_either_copy_has_changed(simmer, network, box):
     size = 2 << 20
 

@@ -95,7 +95,7 @@ static bool send_files(const Request *request, GError **error)
 {
     const LaunchOptions *options = request->options;
     if (options->symbols->len) {
-        transfer_send_folder(request->channel, SYMBOLS);
+        transfer_send_folder(request->channel, SYMBOLS, 0700);
         add_path_option(request, "symbols", SYMBOLS);
     }
     return send_copies(request, error) &&

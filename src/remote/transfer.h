@@ -7,13 +7,14 @@
 bool transfer_send(Channel *channel, const char *path, const char *name, GError **error);
 /* The other way: what `folder` holds. */
 bool transfer_send_home(Channel *channel, const char *folder, GError **error);
-void transfer_send_folder(Channel *channel, const char *name);
+/* An empty folder, and a link, that need not exist here. */
+void transfer_send_folder(Channel *channel, const char *name, unsigned mode);
 void transfer_send_link(Channel *channel, const char *name, const char *target);
 
 /* Writes what arrives inside one folder, and nowhere else, whatever the sender says. */
 typedef struct Receiver Receiver;
 
-/* Unless the sender is `trusted`, links are dropped and nothing is made executable. */
+/* Unless the sender is `trusted`, links are dropped and modes are ignored. */
 Receiver *receiver_new(const char *folder, bool trusted);
 /* A file that has not arrived whole is removed. */
 void receiver_free(Receiver *receiver);

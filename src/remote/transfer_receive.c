@@ -72,17 +72,29 @@ static int open_parent(const char *folder, char **steps)
     return parent;
 }
 
+/* Its owner must be able to fill it. */
+static bool create_folder(const Receiver *receiver, mode_t mode)
+{
+    if (mkdirat(receiver->parent, base_name(receiver), 0777) != 0)
+        return errno == EEXIST;
+    if (receiver->trusted)
+        fchmodat(receiver->parent, base_name(receiver), (mode & 0777) | S_IRWXU, 0);
+    return true;
+}
+
 /* Fails with errno. */
 static bool create_entry(Receiver *receiver, mode_t mode, const char *target)
 {
     const char *base = base_name(receiver);
     if (S_ISDIR(mode))
-        return mkdirat(receiver->parent, base, 0777) == 0 || errno == EEXIST;
+        return create_folder(receiver, mode);
     if (S_ISLNK(mode))
         return !receiver->trusted || symlinkat(target, receiver->parent, base) == 0 ||
                errno == EEXIST;
-    receiver->file = openat(receiver->parent, PARTIAL, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-                            receiver->trusted ? mode & 0777 : 0666);
+    receiver->file =
+        openat(receiver->parent, PARTIAL, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (receiver->file >= 0 && receiver->trusted)
+        fchmod(receiver->file, mode & 0777);
     return receiver->file >= 0;
 }
 

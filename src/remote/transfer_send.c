@@ -14,9 +14,9 @@ typedef struct {
     const char *root; /* canonical, with a slash at the end */
 } Sender;
 
-void transfer_send_folder(Channel *channel, const char *name)
+void transfer_send_folder(Channel *channel, const char *name, unsigned mode)
 {
-    channel_post(channel, MESSAGE_ENTRY, name, S_IFDIR, (gint64)0, "");
+    channel_post(channel, MESSAGE_ENTRY, name, S_IFDIR | mode, (gint64)0, "");
 }
 
 void transfer_send_link(Channel *channel, const char *name, const char *target)
@@ -99,7 +99,7 @@ static bool send_any(const Sender *sender, const char *path, const char *name, i
     if (S_ISREG(status.st_mode))
         return send_file(sender, path, &status, name, error);
     if (*name)
-        transfer_send_folder(sender->channel, name);
+        transfer_send_folder(sender->channel, name, status.st_mode);
     return send_members(sender, path, name, depth, error);
 }
 
