@@ -72,6 +72,13 @@ def test_a_failed_launch_is_recorded_and_the_rest_run(simmer):
     assert simmer("suite", "--resume", "suite.json", status=1).stdout == ""
 
 
+def test_a_cause_is_found_even_if_the_caller_ignores_its_children(simmer):
+    write(simmer, {"command": ["./absent"]})
+    simmer("suite", "suite.json", status=1,
+           preexec_fn=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN))
+    assert "./absent" in stored(simmer)[0]["err"]
+
+
 COUNT_VISITS = 'echo >>"$HOME/visits"; echo $WHO$(wc -l <"$HOME/visits") >>seen'
 
 

@@ -87,6 +87,8 @@ int main(int argc, char **argv)
     /* A closed pipe or a file size limit is an error to report, with the results still written. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    /* An inherited SIG_IGN would have the kernel reap children, and discard how they ended. */
+    signal(SIGCHLD, SIG_DFL);
     if (argc < 2) {
         g_autofree char *usage = describe_usage();
         cli_say("%s", g_strchomp(usage));
