@@ -42,6 +42,7 @@ def test_hosts_that_cannot_be_entered(simmer, network, box):
             launch = simmer.run(*network.options(name), "--", "true", status=1, env=IMPATIENT)
             assert_failed(launch, name, cause)
             assert launch["cpu"] is None and launch["cpu_s"] is None
+            assert launch["kind"] == "native"
 
 
 @pytest.mark.parametrize("fault, cause", [("cut", "closed"), ("go_silent", "silent for")])

@@ -35,6 +35,7 @@ cJSON *proxy_result_unstarted(const LaunchOptions *options)
     describe_meta(options, result);
     json_set_text(result, "wl", wl ? wl : label);
     json_set_text(result, "label", label);
+    json_set_text(result, "kind", options->kind ?: options->compile_threads ? "jit" : "native");
     json_set_text(result, "host", options->host ? options->host : g_get_host_name());
     json_set_text(result, "t_launch", time);
     return result;

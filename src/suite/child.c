@@ -67,7 +67,6 @@ static cJSON *describe_failure(const LaunchOptions *options, const char *dir, co
 {
     cJSON *result = proxy_result_unstarted(options);
     json_set_text(result, "dir", dir);
-    json_set_text(result, "kind", options->kind ?: "native");
     json_set_bool(result, "ok", false);
     json_set_text(result, "err", cause);
     json_set_bool(result, "settled", false);
