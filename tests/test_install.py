@@ -67,7 +67,8 @@ def test_the_manual_page_has_every_option(shipped):
 
 
 COMPLETIONS = [("simmer comp", "compare"), ("simmer run --wait-t", "--wait-tree"),
-               ("simmer run --kind na", "native"), ("simmer run -- sha256s", "sha256sum")]
+               ("simmer run --kind na", "native"), ("simmer run -- sha256s", "sha256sum"),
+               ("simmer --wl rw:sort --kind na", "native")]
 
 
 @pytest.mark.parametrize("typed, expected", COMPLETIONS)
