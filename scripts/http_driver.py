@@ -130,6 +130,14 @@ def parse_header(text: str) -> tuple[str, str]:
     return name.strip(), value.strip()
 
 
+def is_http_url(text: str) -> bool:
+    try:
+        url = urlsplit(text)
+        return url.scheme in ("http", "https") and bool(url.hostname) and url.port != 0
+    except ValueError:
+        return False
+
+
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description="Loads an HTTP server for 'simmer run --driver'.")
     parser.add_argument("url", metavar="URL")
@@ -144,8 +152,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--seconds", type=float, default=120, metavar="S",
                         help="end the load then, settled or not (default: 120)")
     options = parser.parse_args()
-    url = urlsplit(options.url)
-    if url.scheme not in ("http", "https") or not url.hostname:
+    if not is_http_url(options.url):
         parser.error(f"expected a URL such as http://127.0.0.1:8000/, not '{options.url}'")
     if options.connections < 1:
         parser.error("--connections must be at least 1")
