@@ -103,6 +103,11 @@ def test_the_binary_s_own_output_is_no_case(simmer, cases):
     assert "framed/before" in listed and "banner" not in listed
 
 
+def test_cases_are_listed_without_a_temporary_folder(simmer, cases):
+    listed = simmer("bench", "--list", "--filter", "aab", cases, env={"TMPDIR": "/nonexistent"})
+    assert listed.stdout == "bench_cases:BM_Cap/aab\n"
+
+
 @pytest.mark.parametrize("arguments, cause, status", [
     (["--filter", "nothing", "CASES"], "no case matches", 1),
     (["--filter", "a(", "CASES"], "regex", 2),

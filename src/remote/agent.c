@@ -145,7 +145,7 @@ static bool obey(Agent *agent, const Message *message, GError **error)
         return open_workspace(agent, error);
     if (is_about_file(agent, kind))
         return take_file(agent, message, error);
-    if (kind == MESSAGE_PREPARE && agent->workspace && !agent->options)
+    if (kind == MESSAGE_PREPARE && !agent->options)
         return prepare(agent, message, error);
     if ((kind != MESSAGE_START && kind != MESSAGE_RUN) || !agent->options)
         return message_fail_unexpected(message, error);

@@ -28,7 +28,7 @@ static bool ask_agent(const LaunchOptions *options, const char *const *command, 
     g_autoptr(Connection) connection = connection_open(options, error);
     if (!connection)
         return false;
-    if (!request_send(connection->channel, options, command, false, error))
+    if (!request_send(connection->channel, options, command, REQUEST_ERRAND, error))
         return connection_explain(connection, error);
     channel_post(connection->channel, MESSAGE_RUN, timeout_s);
     return collect(connection->channel, output, complaints, error) ||

@@ -93,7 +93,7 @@ void proxy_prepare(Proxy *proxy)
     if (!request_check(options, &error) ||
         !(proxy->connection = connection_open(options, &error)) ||
         !request_send(proxy->connection->channel, options, (const char *const *)options->command,
-                      proxy->role != NULL, &error) ||
+                      proxy->role ? REQUEST_ROLE : REQUEST_LAUNCH, &error) ||
         (proxy->role && !connection_compare_clocks(proxy->connection, &proxy->clock, &error)))
         give_up(proxy, &error);
 }

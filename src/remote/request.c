@@ -17,7 +17,7 @@ static const char *const FORWARDED[] = {"SB_WINDOWS", "SB_IDLE_WAIT", "SB_VISIBL
 typedef struct {
     Channel *channel;
     const LaunchOptions *options;
-    const char *workspace;
+    const char *workspace;  /* or "" if it needs none */
     const char *cwd, *work; /* here; there, or "" without --copy */
     GArray *places;
     GStrvBuilder *arguments;
@@ -137,7 +137,8 @@ static void add_options(const Request *request)
         launch_options_to_arguments(request->options, request->options->host ? OURS : OURS + 3);
     for (char **word = given; *word && strcmp(*word, "--") != 0; word++)
         add_option(request, *word);
-    add_path_option(request, "reports", REPORTS);
+    if (*request->workspace)
+        add_path_option(request, "reports", REPORTS);
 }
 
 static GStrv forwarded_variables(void)
@@ -165,26 +166,35 @@ static void post_prepare(const Request *request, const char *const *command, boo
                  is_role);
 }
 
+static char *ask_for_workspace(Channel *channel, GError **error)
+{
+    channel_post(channel, MESSAGE_WORKSPACE, "");
+    g_autoptr(Message) reply = channel_expect(channel, MESSAGE_WORKSPACE, error);
+    const char *path = NULL;
+    if (reply)
+        message_get(reply, &path);
+    return g_strdup(path);
+}
+
 bool request_send(Channel *channel, const LaunchOptions *options, const char *const *command,
-                  bool is_role, GError **error)
+                  RequestKind kind, GError **error)
 {
     g_autofree char *cwd = g_get_current_dir();
     g_autoptr(GPtrArray) nothing = g_ptr_array_new();
     g_autoptr(GArray) places = places_plan(options->host ? options->copy : nothing, cwd, error);
     if (!places)
         return false;
-    channel_post(channel, MESSAGE_WORKSPACE, "");
-    g_autoptr(Message) reply = channel_expect(channel, MESSAGE_WORKSPACE, error);
-    if (!reply)
+    /* An errand here has no files, and must work where no temporary folder can be made. */
+    g_autofree char *workspace =
+        options->host || kind != REQUEST_ERRAND ? ask_for_workspace(channel, error) : g_strdup("");
+    if (!workspace)
         return false;
-    const char *workspace = NULL;
-    message_get(reply, &workspace);
     g_autofree char *work = places->len ? g_build_filename(workspace, WORK, NULL) : g_strdup("");
     g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
     Request request = {channel, options, workspace, cwd, work, places, arguments};
     if (options->host && !send_files(&request, error))
         return false;
-    post_prepare(&request, command, is_role);
+    post_prepare(&request, command, kind == REQUEST_ROLE);
     g_autoptr(Message) prepared = channel_expect(channel, MESSAGE_PREPARED, error);
     return prepared != NULL;
 }
