@@ -76,6 +76,11 @@ def network():
     hosts.close()
 
 
+@pytest.fixture(scope="module")
+def box(network):
+    return network.add("box")
+
+
 @pytest.fixture(scope="session")
 def chromium():
     from selenium import webdriver

@@ -10,11 +10,6 @@ from hosts import assert_failed
 from stored_results import lines_of
 
 
-@pytest.fixture(scope="module")
-def box(network):
-    return network.add("box")
-
-
 @pytest.fixture
 def phases(build, scratch):
     return shutil.copy(build("phases.c"), scratch)

@@ -12,11 +12,6 @@ from hosts import IMPATIENT, assert_failed, free_port, make_key
 FOR_EVER = ("--op", "^op$", "--settle", "0.2", "--window", "0.2", "--", "./phases", "600", "0")
 
 
-@pytest.fixture(scope="module")
-def box(network):
-    return network.add("box")
-
-
 @pytest.fixture
 def phases(build, scratch):
     return shutil.copy(build("phases.c"), scratch)
@@ -114,6 +109,8 @@ def test_a_full_disk(simmer, network):
     assert_failed(running, "small", "No space")
     assert running["cpu_s"] > 0
     small.assert_left_clean()
+
+
 def test_a_suite_shares_a_connection_and_outlives_a_dead_host(simmer, network, box):
     network.add_name("dead", free_port())
     workloads = [{"label": name, "host": name, "ssh-config": str(network.config),
