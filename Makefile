@@ -1,5 +1,5 @@
 # `make` builds build/simmer. docs/development.md describes the other targets.
-VERSION := 0.1.0
+VERSION := 0.2.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
 
@@ -38,7 +38,7 @@ $(BUILD)/libsimmer.a: $(CORE_OBJECTS)
 	@rm -f $@
 	@$(AR) qcs $@ $^
 
-$(BUILD)/%.o: %.c | $(GENERATED)
+$(BUILD)/%.o: %.c Makefile | $(GENERATED)
 	@mkdir -p $(@D)
 	@$(if $(findstring s,$(firstword -$(MAKEFLAGS))),,echo "CC $<")
 	@$(COMPILE) -c -o $@ $<
