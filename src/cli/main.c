@@ -81,12 +81,17 @@ static void fill_closed_streams(void)
     close(fd);
 }
 
+static void carry_on(G_GNUC_UNUSED int number)
+{
+}
+
 int main(int argc, char **argv)
 {
     fill_closed_streams();
-    /* A closed pipe or a file size limit is an error to report, with the results still written. */
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
+    /* A closed pipe or a file size limit is an error to report, with the results still written.
+     * SIG_IGN would do that too, but the programs that simmer starts would inherit it. */
+    signal(SIGPIPE, carry_on);
+    signal(SIGXFSZ, carry_on);
     /* An inherited SIG_IGN would have the kernel reap children, and discard how they ended. */
     signal(SIGCHLD, SIG_DFL);
     if (argc < 2) {

@@ -40,8 +40,6 @@ G_GNUC_NORETURN static void run_child(const KeeperSpec *spec, int gate_fd)
          STDIN_FILENO);
     dup2(spec->output_fd, STDOUT_FILENO);
     dup2(spec->error_fd, STDERR_FILENO);
-    signal(SIGPIPE, SIG_DFL);
-    signal(SIGXFSZ, SIG_DFL);
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
