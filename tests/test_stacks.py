@@ -90,6 +90,12 @@ def test_deep_recursion_is_exact_or_marked(ordinary, build, flags, depth, copy, 
     assert launch.warned("dwarf,65528") != whole
 
 
+def test_an_untouched_page_does_not_keep_stacks_truncated(anyone, build):
+    graph = stacks(anyone, "--", build("stacks/gap.c", "-fno-stack-clash-protection"), 2)
+    assert graph.percent("roomy", "leaf") > 90
+    assert graph.percent("[truncated]") < 20
+
+
 def test_a_signal_handler_is_under_the_code_that_it_interrupted(anyone, build):
     graph = stacks(anyone, "--", build("hard/sighandler.c"), 0.6)
     assert graph.percent("_start", "main", "normal_leaf") == pytest.approx(50, abs=5)

@@ -6,10 +6,6 @@
 #pragma once
 #include "profile/profile.h"
 
-#define MARKER_KERNEL "[kernel]"
-#define MARKER_UNSAMPLED "[unsampled]"
-#define MARKER_TRUNCATED "[truncated]"
-
 typedef struct {
     size_t span;
     const char *name;

@@ -1,7 +1,6 @@
 #include "launch/profile_report.h"
 
 #include "flame/functions.h"
-#include "launch/attribution.h"
 #include "launch/inner.h"
 
 #include <math.h>

@@ -80,7 +80,8 @@ static void take_stack(Cursor *cursor, PerfSample *sample)
         return;
     sample->stack = (const uint8_t *)take_words(cursor, room);
     uint64_t filled = take_word(cursor);
-    sample->stack_size = MIN(filled, room * WORD);
+    sample->stack_room = room * WORD;
+    sample->stack_size = MIN(filled, sample->stack_room);
 }
 
 static void take_sample(Cursor *cursor, const struct perf_event_attr *attr, PerfRecord *record)

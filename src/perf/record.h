@@ -18,10 +18,10 @@ typedef struct {
 typedef struct {
     uint64_t ip, period;
     PerfChain kernel_chain, user_chain;
-    uint64_t abi;              /* a PERF_SAMPLE_REGS_ABI_ value */
-    const uint64_t *registers; /* one for each bit of `sample_regs_user`, or NULL */
-    const uint8_t *stack;      /* a copy of user memory, from the stack pointer up */
-    size_t stack_size;
+    uint64_t abi;                  /* a PERF_SAMPLE_REGS_ABI_ value */
+    const uint64_t *registers;     /* one for each bit of `sample_regs_user`, or NULL */
+    const uint8_t *stack;          /* a copy of user memory, from the stack pointer up */
+    size_t stack_size, stack_room; /* the copy ends early at a page that is not in memory */
 } PerfSample;
 
 typedef struct {

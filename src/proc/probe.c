@@ -1,6 +1,7 @@
 #include "proc/probe.h"
 
 #include <string.h>
+#include <sys/uio.h>
 
 enum { MAX_OPEN_FILES = 64 };
 
@@ -55,4 +56,11 @@ uint64_t proc_read_status_field(pid_t pid, const char *field, unsigned base, uin
         if (g_str_has_prefix(*line, label))
             return g_ascii_strtoull(strrchr(*line, '\t'), NULL, base);
     return fallback;
+}
+
+size_t proc_read_memory(pid_t tid, uint64_t address, void *bytes, size_t size)
+{
+    struct iovec local = {bytes, size}, remote = {(void *)(uintptr_t)address, size};
+    ssize_t copied = process_vm_readv(tid, &local, 1, &remote, 1, 0);
+    return MAX(copied, 0);
 }

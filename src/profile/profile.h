@@ -12,8 +12,12 @@ typedef enum {
     FRAME_INLINED,
     FRAME_JIT,
     FRAME_KERNEL,
-    FRAME_MARKER, /* [truncated], [kernel], [unsampled] */
+    FRAME_MARKER, /* one of these: */
 } FrameKind;
+
+#define MARKER_KERNEL "[kernel]"
+#define MARKER_UNSAMPLED "[unsampled]"
+#define MARKER_TRUNCATED "[truncated]"
 
 typedef struct {
     const char *name; /* any bytes; without the suffix that folded stacks give its kind */

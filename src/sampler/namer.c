@@ -193,7 +193,7 @@ static Named push_site(Namer *namer, Named parent, uint32_t id, double t)
         frame = (ProfileFrame){site->thread_name, FRAME_THREAD};
         break;
     case SITE_TRUNCATED:
-        frame = (ProfileFrame){"[truncated]", FRAME_MARKER};
+        frame = (ProfileFrame){MARKER_TRUNCATED, FRAME_MARKER};
         break;
     case SITE_UNKNOWN:
         break;

@@ -1,8 +1,9 @@
 #include "sampler/process.h"
 
+#include "proc/probe.h"
+
 #include <string.h>
 #include <sys/sysmacros.h>
-#include <sys/uio.h>
 
 void code_store_init(CodeStore *store, const GPtrArray *symbol_folders, JitSet *jit)
 {
@@ -158,11 +159,8 @@ static size_t read_code(void *context, uint64_t address, uint8_t *bytes, size_t 
     if (!region)
         return 0;
     size = MIN(size, region->end - address);
-    if (region->generated) {
-        struct iovec local = {bytes, size}, remote = {(void *)(uintptr_t)address, size};
-        ssize_t copied = process_vm_readv(view->record->tid, &local, 1, &remote, 1, 0);
-        return MAX(copied, 0);
-    }
+    if (region->generated)
+        return proc_read_memory(view->record->tid, address, bytes, size);
     size_t available = 0;
     const uint8_t *code =
         module_code(region->file->module, region_offset(region, address), &available);

@@ -1,5 +1,7 @@
 #include "sampler/recorder.h"
 
+#include "proc/probe.h"
+
 enum { STACK_LIMIT = 6000000, LOG_CAPACITY = 1 << 19 };
 
 Recorder *recorder_new(const SamplerConfig *config, const UnwindArch *arch)
@@ -60,6 +62,22 @@ static uint32_t intern_stack(Recorder *recorder, Thread *thread, size_t count)
                              thread->recent_stack);
 }
 
+/* The kernel cannot copy past a page that is not mapped in, such as the unused part of a large
+ * buffer. Reading the page maps it, which makes later copies whole. */
+static void mend_gap(Recorder *recorder, Thread *thread, const PerfRecord *record)
+{
+    size_t missing = record->sample.stack_room - record->sample.stack_size;
+    if (missing == 0)
+        return;
+    if (thread->short_copy_end != recorder->walk.copy_end) {
+        thread->short_copy_end = recorder->walk.copy_end;
+        g_autofree void *rest = g_malloc(missing);
+        thread->gap_is_mended =
+            proc_read_memory(record->tid, thread->short_copy_end, rest, missing) > 0;
+    }
+    recorder->samples_at_gaps += thread->gap_is_mended;
+}
+
 static void add_sample(Recorder *recorder, const PerfRecord *record)
 {
     Thread *thread = tasks_get(&recorder->tasks, record);
@@ -68,6 +86,8 @@ static void add_sample(Recorder *recorder, const PerfRecord *record)
         unwind_trail_forget(thread->trail);
     thread->trail_remappings = thread->process->remappings;
     process_unwind(thread->process, &recorder->code, recorder->arch, record, thread->trail, walk);
+    if (walk->ending == UNWIND_PAST_COPY)
+        mend_gap(recorder, thread, record);
     size_t count = list_sites(recorder, thread, &record->sample.kernel_chain);
     double t = (double)(int64_t)(record->time_ns - recorder->origin_ns) / 1e9;
     sample_log_add(&recorder->log, t, intern_stack(recorder, thread, count), record->sample.period);

@@ -10,7 +10,8 @@ typedef struct {
     SamplerConfig config;
     const UnwindArch *arch;
     uint64_t origin_ns;
-    PerfDataFile *perf_data; /* gets every record, if it is set; not the recorder's to free */
+    PerfDataFile
+        *perf_data; /* gets every record, if it is set; discarded unless it is taken away */
 
     CodeStore code;
     Tasks tasks;
@@ -20,6 +21,7 @@ typedef struct {
 
     uint64_t samples, lost_samples, throttles;
     uint64_t samples_by_ending[UNWIND_ENDINGS], samples_past_limit;
+    uint64_t samples_at_gaps; /* those of UNWIND_PAST_COPY whose copy met an untouched page */
 
     /* Room for the sample at hand. */
     UnwindStack walk;

@@ -26,6 +26,10 @@ static const char *explain_truncation(const Recorder *recorder)
     for (UnwindEnding ending = commonest; ending < UNWIND_ENDINGS; ending++)
         if (recorder->samples_by_ending[ending] > recorder->samples_by_ending[commonest])
             commonest = ending;
+    if (2 * recorder->samples_at_gaps > recorder->samples_by_ending[commonest])
+        return "the kernel stopped copying their stacks at a page that the program had never "
+               "touched, until simmer saw that and had it mapped; measure for longer, or build "
+               "with -fno-omit-frame-pointer";
     return EXPLANATIONS[commonest];
 }
 

@@ -42,6 +42,7 @@ typedef struct {
 
 typedef struct {
     UnwindEnding ending;
+    uint64_t copy_end; /* the address just past the stack copy, or 0 */
     size_t count;
     /* Innermost first. Only the innermost can be outside known code, with a site of 0. */
     uint32_t sites[UNWIND_MAX_FRAMES];       /* of the instruction that is running, or calling */

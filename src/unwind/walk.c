@@ -124,7 +124,7 @@ static UnwindEnding walk_chain(const UnwindArch *arch, const UnwindCode *code,
 void unwind_walk(const UnwindArch *arch, const UnwindCode *code, const PerfSample *sample,
                  UnwindTrail *trail, UnwindStack *stack)
 {
-    stack->count = 0;
+    stack->count = stack->copy_end = 0;
     if (!sample->registers) {
         stack->ending = walk_chain(arch, code, &sample->user_chain, stack);
         return;
@@ -133,5 +133,6 @@ void unwind_walk(const UnwindArch *arch, const UnwindCode *code, const PerfSampl
     for (int i = 0, count = __builtin_popcountll(arch->sampled); i < count; i++)
         frame_set(&frame, arch->dwarf_numbers[i], sample->registers[i]);
     frame.stack_start = frame.registers[arch->sp];
+    stack->copy_end = frame.stack_start + sample->stack_size;
     stack->ending = walk_copy(&frame, trail, stack);
 }
