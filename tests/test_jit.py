@@ -6,9 +6,9 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from harness import needs_root
 from pytest import approx
 
-needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="generates x86-64 code")
 
 

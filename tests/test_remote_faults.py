@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 import socket
+import subprocess
 
 import pytest
 from harness import needs_root, wait_until
@@ -117,9 +118,14 @@ def test_a_suite_shares_a_connection_and_outlives_a_dead_host(simmer, network, b
                   "command": ["true"]} for name in ("dead", "box")]
     (simmer.cwd / "suite.json").write_text(json.dumps({"rounds": 3, "workloads": workloads}))
     before = box.cable.connections
-    done = simmer("suite", "--quiet-wait", "0.3", "--quiet-span", "0.1", "--quiet-cores", "0.001",
-                  "suite.json", status=1)
-    assert "box was not waited for" not in done.stderr and "quiet" in done.stderr
+    busy = subprocess.Popen(["sh", "-c", "while :; do :; done"])
+    try:
+        done = simmer("suite", "--quiet-wait", "0.3", "--quiet-span", "0.1", "--quiet-cores",
+                      "0.001", "suite.json", status=1)
+    finally:
+        busy.kill()
+        busy.wait()
+    assert "box was not waited for" not in done.stderr and "box still had" in done.stderr
     lines = [json.loads(line) for line in done.stdout.splitlines()]
     assert [line["ok"] for line in lines if line["wl"] == "box"] == [True] * 3
     assert all("host dead" in line["err"] for line in lines if line["wl"] == "dead")

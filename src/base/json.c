@@ -87,6 +87,11 @@ bool json_get_bool(const cJSON *object, const char *key)
     return cJSON_IsTrue(json_get(object, key));
 }
 
+double json_number_at(const cJSON *list, int index)
+{
+    return cJSON_GetNumberValue(cJSON_GetArrayItem(list, index));
+}
+
 bool json_holds_only_texts(const cJSON *container)
 {
     const cJSON *item;

@@ -27,6 +27,8 @@ cJSON *json_get(const cJSON *object, const char *key);
 const char *json_get_text(const cJSON *object, const char *key);
 double json_get_number(const cJSON *object, const char *key);
 bool json_get_bool(const cJSON *object, const char *key);
+/* NaN if `list` is NULL, too short, or holds no number there. */
+double json_number_at(const cJSON *list, int index);
 
 /* Whether every member of a list or an object is a string. True for NULL. */
 bool json_holds_only_texts(const cJSON *container);

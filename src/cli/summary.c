@@ -28,14 +28,13 @@ static void print_cost(const cJSON *result, const char *label)
         g_string_printf(line, "%s: no settled cost", label);
     } else {
         const cJSON *interval = json_get(result, "cpu_ci");
-        double low = cJSON_GetNumberValue(cJSON_GetArrayItem(interval, 0));
-        double high = cJSON_GetNumberValue(cJSON_GetArrayItem(interval, 1));
+        double low = json_number_at(interval, 0);
+        double high = json_number_at(interval, 1);
         g_string_printf(line, "%s: %.*g ms of CPU per %s", label, cpu < 1e4 ? 4 : 9,
                         cpu < 1e4 ? cpu : round(cpu), json_get_text(result, "unit"));
         if (isfinite(high - low) && cpu > 0)
             g_string_append_printf(line, " (±%.1f%%)", 50 * (high - low) / cpu);
-        double from = cJSON_GetNumberValue(
-            cJSON_GetArrayItem(cJSON_GetArrayItem(json_get(result, "settled_spans"), 0), 0));
+        double from = json_number_at(cJSON_GetArrayItem(json_get(result, "settled_spans"), 0), 0);
         if (!isnan(from))
             g_string_append_printf(line, ", settled from %.1f s", from);
     }

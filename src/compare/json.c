@@ -77,8 +77,7 @@ char *comparison_as_json(const Comparison *comparison)
     cJSON *workloads = json_set(object, "workloads", cJSON_CreateArray());
     for (guint i = 0; i < comparison->workloads->len; i++)
         cJSON_AddItemToArray(workloads, describe_workload(comparison_workload(comparison, i)));
-    cJSON *warnings = json_set(object, "warnings", cJSON_CreateArray());
-    for (guint i = 0; i < comparison->warnings->len; i++)
-        cJSON_AddItemToArray(warnings, json_new_text(comparison->warnings->pdata[i]));
+    json_set(object, "warnings",
+             json_new_texts((char **)comparison->warnings->pdata, comparison->warnings->len));
     return json_to_line(object);
 }

@@ -1,6 +1,5 @@
 #include "report/board.h"
 
-#include "report/array.h"
 #include "store/facts.h"
 
 #include <math.h>
@@ -137,8 +136,8 @@ static void summarise_row(Row *row)
         row->high = measured_at(row, count - 1)->cpu;
     } else if (count == 1 && row->cpu == json_get_number(row->first->result, "cpu")) {
         const cJSON *interval = json_get(measured_at(row, 0)->result, "cpu_ci");
-        row->low = array_number(interval, 0);
-        row->high = array_number(interval, 1);
+        row->low = json_number_at(interval, 0);
+        row->high = json_number_at(interval, 1);
     }
 }
 

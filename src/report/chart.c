@@ -1,6 +1,5 @@
 #include "report/chart.h"
 
-#include "report/array.h"
 #include "report/html.h"
 
 #include <math.h>
@@ -32,8 +31,8 @@ static void add_settled(GString *page, const Chart *chart)
     html_add(page, "<path class='settled' d='");
     const cJSON *span;
     cJSON_ArrayForEach (span, chart->settled) {
-        html_add(page, "M%.1f 0v%uH%.1fV0z", x_of(chart, array_number(span, 0)), HEIGHT,
-                 x_of(chart, array_number(span, 1)));
+        html_add(page, "M%.1f 0v%uH%.1fV0z", x_of(chart, json_number_at(span, 0)), HEIGHT,
+                 x_of(chart, json_number_at(span, 1)));
     }
     html_add(page, "'/>");
 }

@@ -1,7 +1,6 @@
 /* The verdict that simmer compare left, with which the index leads. */
 #include "report/index/index.h"
 
-#include "report/array.h"
 #include "report/format.h"
 #include "report/html.h"
 #include "report/page.h"
@@ -55,7 +54,7 @@ static void add_compared(GString *page, const cJSON *workload)
              json_get_text(workload, "anchor") ?: "", json_get_text(workload, "wl"),
              json_get_text(workload, "variant") ?: "", tone_of(verdict), verdict);
     index_add_ratio_cells(page, (Ratio){json_get_number(workload, "ratio"),
-                                        array_number(interval, 0), array_number(interval, 1)});
+                                        json_number_at(interval, 0), json_number_at(interval, 1)});
     html_add(page, "<td class='label'>");
     if (g_strcmp0(verdict, "regressed") == 0 || g_strcmp0(verdict, "improved") == 0)
         add_moved_functions(page, workload);

@@ -1,7 +1,6 @@
 /* Writes a launch's page. */
 #include "report/launch/page.h"
 
-#include "report/array.h"
 #include "report/format.h"
 #include "report/html.h"
 #include "report/page.h"
@@ -56,8 +55,8 @@ static void add_cost_tile(GString *page, const cJSON *result)
 {
     double cpu = json_get_number(result, "cpu");
     const cJSON *interval = json_get(result, "cpu_ci");
-    double low = array_number(interval, 0);
-    double high = array_number(interval, 1);
+    double low = json_number_at(interval, 0);
+    double high = json_number_at(interval, 1);
     g_autofree char *name = g_strconcat("CPU per ", facts_unit(result), NULL);
     g_autofree char *note = g_strconcat("95%: ", format_cost_range(low, high).text, NULL);
     page_add_tile(page, name, format_cost(cpu).text,
@@ -79,7 +78,8 @@ void launch_page_add_tiles(GString *page, const cJSON *result)
     add_cost_tile(page, result);
     const cJSON *first_span = cJSON_GetArrayItem(json_get(result, "settled_spans"), 0);
     if (first_span)
-        page_add_tile(page, "Settled from", format_fixed(array_number(first_span, 0), 2, " s").text,
+        page_add_tile(page, "Settled from",
+                      format_fixed(json_number_at(first_span, 0), 2, " s").text,
                       describe_warmup(json_get_text(result, "warmup")));
     page_add_tile(page, "CPU in all", format_fixed(json_get_number(result, "cpu_s"), 2, " s").text,
                   format_fixed(json_get_number(result, "wall_s"), 2, " s of wall time").text);

@@ -1,7 +1,6 @@
 /* A launch over time: its cost per op, CPU by thread, compile work and memory. */
 #include "report/launch/page.h"
 
-#include "report/array.h"
 #include "report/chart.h"
 #include "report/format.h"
 #include "report/html.h"
@@ -88,7 +87,7 @@ static GArray *series_steps(const Chart *chart, const cJSON *series, int column)
     double t0 = 0, before = 0, peak = 0;
     const cJSON *row;
     cJSON_ArrayForEach (row, series) {
-        double t1 = array_number(row, SERIES_TIME), value = array_number(row, column);
+        double t1 = json_number_at(row, SERIES_TIME), value = json_number_at(row, column);
         peak = fmax(peak, value);
         if (!(t1 - t0 >= chart->end / MOST_STEPS))
             continue;
