@@ -2,7 +2,7 @@
 
 #include "remote/agent_role.h"
 #include "remote/track.h"
-#include "symbols/symbol_folders.h"
+#include "symbols/debug/symbol_folders.h"
 
 #include <glib-unix.h>
 #include <math.h>

@@ -2,7 +2,7 @@
 
 #include "remote/places.h"
 #include "remote/transfer.h"
-#include "symbols/symbol_folders.h"
+#include "symbols/debug/symbol_folders.h"
 
 #include <string.h>
 #include <unistd.h>

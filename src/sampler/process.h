@@ -1,7 +1,7 @@
 /* The code of one process, from one exec to the next. */
 #pragma once
 #include "sampler/regions.h"
-#include "symbols/generated_rules.h"
+#include "symbols/jit/generated_rules.h"
 
 /* What all processes share. */
 typedef struct {

@@ -3,7 +3,7 @@
 #include "base/warnings.h"
 #include "perf/event.h"
 #include "profile/profile.h"
-#include "symbols/jit.h"
+#include "symbols/jit/jit.h"
 
 /* Something that happened to a task of the tree. They come in time order. */
 typedef struct {

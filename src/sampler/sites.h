@@ -2,7 +2,7 @@
  * same site in every process that maps it, so it is unwound by one rule and named once. */
 #pragma once
 #include "profile/id_map.h"
-#include "symbols/jit.h"
+#include "symbols/jit/jit.h"
 #include "symbols/module.h"
 #include "unwind/unwind.h"
 

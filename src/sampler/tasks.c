@@ -34,12 +34,12 @@ static gboolean belongs_to(G_GNUC_UNUSED gpointer tid, gpointer thread, gpointer
     return ((Thread *)thread)->process == process;
 }
 
-static void end_process(Tasks *tasks, Process *process, uint64_t time_ns)
+static void end_process(Tasks *tasks, Process *process)
 {
     if (process->threads > 0)
         g_hash_table_foreach_remove(tasks->threads, belongs_to, process);
     if (process->jit)
-        jit_process_end(process->jit, time_ns);
+        jit_process_end(process->jit);
     g_hash_table_remove(tasks->processes, GINT_TO_POINTER(process->pid));
 }
 
@@ -52,7 +52,7 @@ void tasks_exit(Tasks *tasks, const PerfRecord *record)
     Process *process = thread->process;
     g_hash_table_remove(tasks->threads, GINT_TO_POINTER(record->tid));
     if (--process->threads == 0)
-        end_process(tasks, process, record->time_ns);
+        end_process(tasks, process);
 }
 
 /* Takes the place of any process that had its pid. */
@@ -60,7 +60,7 @@ static void add_process(Tasks *tasks, Process *process)
 {
     Process *former = find_process(tasks, process->pid);
     if (former)
-        end_process(tasks, former, process->since_ns);
+        end_process(tasks, former);
     g_hash_table_insert(tasks->processes, GINT_TO_POINTER(process->pid), process);
 }
 

@@ -1,6 +1,6 @@
 /* Finds Go's table of functions in a program, however it was linked. */
 #pragma once
-#include "symbols/elf_file.h"
+#include "symbols/elf/elf_file.h"
 #include "symbols/go_table.h"
 
 /* False for a file with no Go code. The file must outlive the table. */

@@ -6,7 +6,7 @@
  * once; one module, and the set itself, on one thread at a time. */
 #pragma once
 #include "base/warnings.h"
-#include "symbols/rule.h"
+#include "symbols/frames/rule.h"
 
 #include <stdbool.h>
 #include <stdint.h>

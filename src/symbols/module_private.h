@@ -1,12 +1,12 @@
 /* What the files that implement module.h share. Each part of a module is made on first use. */
 #pragma once
-#include "symbols/debug_search.h"
-#include "symbols/frame_table.h"
+#include "symbols/debug/debug_search.h"
+#include "symbols/debug/inlines.h"
+#include "symbols/elf/plt.h"
+#include "symbols/elf/symbol_table.h"
+#include "symbols/frames/frame_table.h"
 #include "symbols/go_table.h"
-#include "symbols/inlines.h"
 #include "symbols/module.h"
-#include "symbols/plt.h"
-#include "symbols/symbol_table.h"
 
 #define VDSO_NAME "[vdso]"
 

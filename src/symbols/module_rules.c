@@ -1,7 +1,7 @@
 /* A module's unwind rules, from whichever of its tables covers the address. */
 #include "symbols/module_private.h"
 
-#include "symbols/fde_rule.h"
+#include "symbols/frames/fde_rule.h"
 
 enum {
     DEPTH_OUTERMOST = -1,

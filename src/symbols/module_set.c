@@ -1,8 +1,8 @@
 /* Gives all mappings of one file the same module, and those of any other file another. */
 #include "symbols/module_private.h"
 
-#include "symbols/locate.h"
-#include "symbols/salvage.h"
+#include "symbols/elf/locate.h"
+#include "symbols/elf/salvage.h"
 
 #include <inttypes.h>
 #include <link.h>

@@ -2,7 +2,7 @@
  * Pure: all that it knows of a process comes through UnwindCode. */
 #pragma once
 #include "perf/record.h"
-#include "symbols/rule.h"
+#include "symbols/frames/rule.h"
 
 /* An instruction in a process's code. */
 typedef struct {

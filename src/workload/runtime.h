@@ -2,7 +2,7 @@
  * Any pattern or text in a definition may be NULL. Patterns match bytes, not UTF-8. */
 #pragma once
 #include "base/json.h"
-#include "symbols/jit.h"
+#include "symbols/jit/jit.h"
 
 typedef enum { TIER_INTERPRETED, TIER_BASELINE, TIER_OPTIMISED, TIER_COUNT } Tier;
 /* NULL-ended. */

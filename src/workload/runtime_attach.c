@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "proc/maps.h"
 #include "proc/probe.h"
-#include "symbols/jit_owner.h"
+#include "symbols/jit/jit_owner.h"
 
 #include <errno.h>
 #include <fcntl.h>

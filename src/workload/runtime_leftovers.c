@@ -1,7 +1,7 @@
 #include "workload/runtime_leftovers.h"
 
 #include "proc/probe.h"
-#include "symbols/jit_owner.h"
+#include "symbols/jit/jit_owner.h"
 #include "workload/runtime_switches.h"
 
 #include <dirent.h>

@@ -1,5 +1,5 @@
 #include "fuzz.h"
-#include "symbols/jit_rules.h"
+#include "symbols/jit/jit_rules.h"
 #include "workload/runtime_switches.h"
 
 /* Does with a definition what a launch would. */

@@ -2,9 +2,9 @@
 #include "unit.h"
 
 #include "base/clock.h"
-#include "symbols/jit.h"
-#include "symbols/jit_code.h"
-#include "symbols/jit_file.h"
+#include "symbols/jit/jit.h"
+#include "symbols/jit/jit_code.h"
+#include "symbols/jit/jit_file.h"
 
 #include <fcntl.h>
 #include <glib/gstdio.h>
@@ -93,7 +93,7 @@ TEST(an_address_has_the_name_of_its_time)
     JitProcess *process = watch();
     append_map("1000 100 first\n", 1000);
     append_map("1080 100 second\n", 2000);
-    jit_process_end(process, at(3000));
+    jit_process_end(process);
     assert_named(process, 0x1090, 1990, "first");
     assert_named(process, 0x1090, 2010, "second");
     assert_named(process, 0xfff, 2010, "(none)");
@@ -142,7 +142,7 @@ TEST(lines_may_be_spelt_in_any_way)
     append_map("\xef\xbb\xbf"
                "0x00000000000010AB 0X10 int f(a, b)\r\n\r\n  2000\t10  tabs \n3000 0 empty\n",
                0);
-    jit_process_end(process, at(1));
+    jit_process_end(process);
     assert_named(process, 0x10ab, 1, "int f(a, b)");
     assert_named(process, 0x2000, 1, "tabs");
     assert_named(process, 0x3000, 1, "(none)");
@@ -158,7 +158,7 @@ TEST(garbled_lines_are_skipped)
     g_autofree char *filler = g_strnfill(JIT_CHUNK_BYTES, 'x');
     append_map(filler, 0);
     append_map("1000 10 the end of a long line\n3000 10 after\n", 0);
-    jit_process_end(process, at(1));
+    jit_process_end(process);
     assert_named(process, 0x1000, 1, "(none)");
     assert_named(process, 0x2000, 1, "good");
     assert_named(process, 0x3000, 1, "after");
@@ -170,7 +170,7 @@ TEST(half_a_line_is_no_name)
     JitProcess *process = watch();
     append_map("1000 10 whole\n2000 10 replaced\n", 0);
     append_map("2000 10 hal", 1000);
-    jit_process_end(process, at(2000));
+    jit_process_end(process);
     assert_named(process, 0x1000, 1500, "whole");
     assert_named(process, 0x2000, 500, "replaced");
     assert_named(process, 0x2000, 1500, "(none)");
@@ -182,7 +182,7 @@ TEST(of_a_stale_map_only_what_is_appended_counts)
     append_map("1000 10 stale\n", -1000);
     JitProcess *process = watch();
     append_map("2000 10 fresh\n", 1000);
-    jit_process_end(process, at(2000));
+    jit_process_end(process);
     assert_named(process, 0x1000, 1500, "(none)");
     assert_named(process, 0x2000, 1500, "fresh");
     assert_only_warning("stale");
@@ -193,7 +193,7 @@ TEST(a_stale_map_that_is_overwritten_is_no_fault)
     append_map("1000 10 stale\n", -1000);
     JitProcess *process = watch();
     rewrite_map("2000 10 fresh\n3000 10 more\n", 1000);
-    jit_process_end(process, at(2000));
+    jit_process_end(process);
     assert_named(process, 0x1000, 1500, "(none)");
     assert_named(process, 0x2000, 1500, "fresh");
     assert_int_equal(warnings->len, 0);
@@ -202,7 +202,7 @@ TEST(a_stale_map_that_is_overwritten_is_no_fault)
 TEST(a_pipe_is_not_waited_for)
 {
     assert_int_equal(mkfifo(map_path, 0600), 0);
-    jit_process_end(watch(), at(1));
+    jit_process_end(watch());
     assert_only_warning("not a regular file");
 }
 
@@ -211,7 +211,7 @@ TEST(a_link_is_not_followed)
     write_bytes(dump_path, 0, "1000 10 linked\n", 15, 0);
     assert_int_equal(symlink(dump_path, map_path), 0);
     JitProcess *process = watch();
-    jit_process_end(process, at(1));
+    jit_process_end(process);
     assert_named(process, 0x1000, 1, "(none)");
     assert_only_warning("symbolic link");
 }
@@ -285,7 +285,7 @@ static JitProcess *read_dump(GByteArray *dump)
     g_byte_array_unref(dump);
     JitProcess *process = watch();
     jit_process_add_dump(process, dump_path);
-    jit_process_end(process, at(9000));
+    jit_process_end(process);
     return process;
 }
 

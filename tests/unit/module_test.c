@@ -1,6 +1,6 @@
 /* Modules on real files: libraries and programs that each test builds with the compilers. */
 #include "base/clock.h"
-#include "symbols/elf_file.h"
+#include "symbols/elf/elf_file.h"
 #include "symbols/module.h"
 #include "symbols/survey.h"
 #include "unit.h"

@@ -3,7 +3,7 @@
 
 #include "launch/parts/compile_work.h"
 #include "launch/parts/tiers.h"
-#include "symbols/jit_rules.h"
+#include "symbols/jit/jit_rules.h"
 #include "workload/runtime_switches.h"
 
 TEST(names_lose_their_tier_marks)

@@ -1,0 +1,13 @@
+/* Which functions the debug info places at an address. */
+#pragma once
+#include "symbols/debug/debug_info.h"
+
+typedef struct Inlines Inlines;
+
+/* `info` must outlive the result. */
+Inlines *inlines_new(DebugInfo *info);
+void inlines_free(Inlines *inlines);
+
+/* The function itself, then those inlined into it, outermost first. Gives their number. A name may
+ * be NULL; the others live as long as `inlines`. */
+size_t inlines_at(Inlines *inlines, uint64_t address, const char **names, size_t room);

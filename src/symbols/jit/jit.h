@@ -1,0 +1,69 @@
+/* Names for generated code, from perf maps and jitdump files. */
+#pragma once
+#include "base/warnings.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+typedef struct JitSet JitSet;         /* the generated code of a whole tree */
+typedef struct JitProcess JitProcess; /* of one process, from one exec to the next */
+
+typedef struct {
+    const char *name; /* the same for all tiers of a function; NULL if nothing names the address */
+    const char *tier; /* or NULL. Interned */
+    uint64_t valid_until_ns; /* the answer holds for later samples up to this time */
+} JitName;
+
+/* An .eh_frame section that a jitdump gave for one piece of code. */
+typedef struct {
+    uint64_t code_start, code_end;
+    uint64_t address; /* where its pc-relative values take it to be */
+    const uint8_t *bytes;
+    size_t size;
+} JitUnwindTable;
+
+/* Rewrites the names that `pattern` matches, so that all tiers of a function share one. */
+typedef struct {
+    GRegex *pattern;  /* compiled with G_REGEX_RAW, since a name may hold any bytes */
+    const char *name; /* the new name, with \1 for the first group; NULL keeps the name */
+    const char *tier; /* or NULL. Interned */
+} JitNameRule;
+
+/* `warnings` must outlive the set. */
+JitSet *jit_set_new(Warnings *warnings);
+void jit_set_free(JitSet *set);
+
+/* Copies the rule. The first rule that matches a name is the one that applies. */
+void jit_set_add_rule(JitSet *set, const JitNameRule *rule);
+
+/* Starts to look for the files of a process that began, or last exec'd, at `since_ns`, which is 0
+ * if it was running already. Call it on the first executable mapping that is anonymous or a
+ * jitdump. The set owns the result. */
+JitProcess *jit_set_watch(JitSet *set, pid_t pid, uint64_t since_ns);
+/* The same for a child that `parent` forked at `time_ns`, and that so has its code of that time. */
+JitProcess *jit_process_fork(JitProcess *parent, pid_t pid, uint64_t time_ns);
+/* Whether an executable mapping of `path` announces a jitdump. */
+bool jit_is_dump_path(const char *path);
+void jit_process_add_dump(JitProcess *process, const char *path);
+/* The process exited or exec'd. */
+void jit_process_end(JitProcess *process);
+
+/* Reads what the files have gained. Call it on each drain, before the samples are unwound. The more
+ * often it is called, the better the time of each line of a map is known. */
+void jit_set_follow(JitSet *set);
+/* When a file was last seen to grow, or 0. */
+uint64_t jit_set_grew_ns(const JitSet *set);
+/* Whether any live process has generated code. */
+bool jit_set_is_watching(const JitSet *set);
+/* Reads and closes the files of the processes that have not ended. */
+void jit_set_finish(JitSet *set);
+
+/* The code that was at `address` at `time_ns`. The strings live as long as the set. */
+JitName jit_process_name(JitProcess *process, uint64_t address, uint64_t time_ns);
+/* The table for that code, or NULL: then the frame pointer is the way. Lives as long as the set. */
+const JitUnwindTable *jit_process_unwind_table(JitProcess *process, uint64_t address,
+                                               uint64_t time_ns);
+
+/* The set of all names that code had in `tier`, sampled or not. The caller frees the table. */
+GHashTable *jit_set_names_in_tier(JitSet *set, const char *tier);

@@ -1,0 +1,46 @@
+/* Pieces of generated code, found by address and time. */
+#pragma once
+#include "symbols/jit/jit.h"
+
+/* A larger piece is taken for garbage. */
+#define JIT_MAX_CODE_SIZE (256U << 20)
+
+typedef struct {
+    uint64_t start, end;
+    uint64_t born_ns;
+    uint64_t retired_ns; /* when it was moved or withdrawn; UINT64_MAX if never */
+    const char *name;    /* as the runtime wrote it; empty for code whose entry was spoilt */
+    const JitUnwindTable *unwind;
+    bool timed; /* the runtime gave `born_ns`; otherwise that is when the entry was written */
+} JitCode;
+
+/* The memory of all tables of a launch, so that names are shared and one limit covers them. */
+typedef struct JitStore JitStore;
+typedef struct JitTable JitTable;
+
+JitStore *jit_store_new(size_t limit_bytes);
+void jit_store_free(JitStore *store);
+/* Whether code has been dropped for lack of room. */
+bool jit_store_is_full(const JitStore *store);
+/* The set of the names that it holds. */
+GHashTable *jit_store_names(const JitStore *store);
+
+JitTable *jit_table_new(JitStore *store);
+void jit_table_free(JitTable *table);
+
+static inline bool jit_is_code_range(uint64_t start, uint64_t size)
+{
+    return size <= JIT_MAX_CODE_SIZE && start + size >= start;
+}
+
+/* Copies the piece with its name and unwind table. Its range must pass jit_is_code_range(). */
+void jit_table_add(JitTable *table, JitCode code);
+/* Ends, at `time_ns`, the life of every piece so far. */
+void jit_table_retire_all(JitTable *table, uint64_t time_ns);
+
+typedef struct {
+    JitCode *current; /* the last to be born at the address by that time, unless retired; or NULL */
+    JitCode *next;    /* the first to be born there later, or NULL */
+} JitMatch;
+
+JitMatch jit_table_find(const JitTable *table, uint64_t address, uint64_t time_ns);
