@@ -1,6 +1,5 @@
 """Names for generated code and the compile bill, on programs whose costs are known."""
 import json
-import os
 import platform
 import subprocess
 from pathlib import Path
