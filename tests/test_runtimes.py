@@ -261,6 +261,22 @@ def test_makepad_is_a_jit_only_when_it_runs_a_package(simmer, build, scratch):
     assert launch["runtime"] == "makepad" and launch["compile_cpu_s"] > 0.01
 
 
+def test_runtimes_that_appear_as_a_window_ends(simmer, scratch):
+    """Each replaces the pattern of compile threads while a reading is under way."""
+    names = [f"vm{n}" for n in range(12)]
+    (scratch / "many.json").write_text(json.dumps({"runtimes": {
+        name: {"recognise": {"program": f"^{name}$"}, "compile": {"threads": f"^{name}-jit$"}}
+        for name in names}}))
+    for name in names:
+        shutil.copy("/bin/echo", scratch / name)
+    script = "".join(f"sleep 0.06; /bin/true; ./{name} op; " for name in names)
+    spoil_freed_memory = {"G_SLICE": "always-malloc", "MALLOC_PERTURB_": "165",
+                          "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
+    launch = simmer.run("--runtimes", "many.json", "--op", "op", "--window", 0.05, "--",
+                        "sh", "-c", script, env=spoil_freed_memory)
+    assert launch["ok"] and launch["ops"] == len(names)
+
+
 def test_a_users_own_runtime(simmer, scratch):
     mine = {"recognise": {"program": "^myvm$"}, "switches": {"prepend": {"MY_FLAGS": "--map"}},
             "leaves": [{"file": "my-{pid}.*"}]}

@@ -24,6 +24,7 @@ Meter *meter_new(ProcTree *tree, Counters *counters, GArray *ticks)
 
 void meter_free(Meter *meter)
 {
+    g_clear_pointer(&meter->compile_threads, g_regex_unref);
     threads_free(meter->threads);
     ledger_free(meter->totals);
     g_free(meter);
@@ -142,9 +143,19 @@ static void fill_in_other_load(GArray *all, double since_t, Tick now)
             (now.other_cpu_s - ticks[i].other_cpu_s) * (ticks[i].t - since_t) / (now.t - since_t);
 }
 
-Tick meter_read(Meter *meter, ReadingKind kind, const GRegex *compile_threads,
-                double other_compile_s)
+/* A reading takes in news of tasks, on which the pattern's owner may replace it. */
+static bool adopt_pattern(Meter *meter, GRegex *compile_threads)
 {
+    if (compile_threads == meter->compile_threads)
+        return false;
+    g_clear_pointer(&meter->compile_threads, g_regex_unref);
+    meter->compile_threads = compile_threads ? g_regex_ref(compile_threads) : NULL;
+    return true;
+}
+
+Tick meter_read(Meter *meter, ReadingKind kind, GRegex *compile_threads, double other_compile_s)
+{
+    bool pattern_is_new = adopt_pattern(meter, compile_threads);
     if (kind == READING_TICK && now_s(meter) - meter->totalled_t > EDGE_OVERDUE_S)
         kind = READING_EDGE;
     threads_collect_exits(meter->threads);
@@ -174,9 +185,7 @@ Tick meter_read(Meter *meter, ReadingKind kind, const GRegex *compile_threads,
         other_compile_s +
         (compile_threads ? threads_cpu_so_far(meter->threads, compile_threads) : 0);
     add_tick(meter->ticks, tick);
-    if (compile_threads != meter->compile_threads || kind == READING_LAST) {
-        meter->compile_threads = compile_threads;
+    if (pattern_is_new || kind == READING_LAST)
         recount_compile_cpu(meter);
-    }
     return tick;
 }

@@ -19,7 +19,7 @@ typedef struct {
     TreeUsage usage_at_start;
     double other_at_start_s, totalled_t, scanned_t, born_t;
     uint64_t forks;
-    const GRegex *compile_threads; /* as the ticks so far were reckoned */
+    GRegex *compile_threads; /* as the ticks so far were reckoned; a reference of its own */
 } Meter;
 
 typedef enum {
@@ -44,5 +44,4 @@ bool meter_is_calm(const Meter *meter);
 /* Reads now, and adds the tick. Its compile work is that of `compile_threads`, which may be NULL,
  * plus `other_compile_s`. A new pattern, or the last reading, recounts all ticks by threads alone.
  */
-Tick meter_read(Meter *meter, ReadingKind kind, const GRegex *compile_threads,
-                double other_compile_s);
+Tick meter_read(Meter *meter, ReadingKind kind, GRegex *compile_threads, double other_compile_s);

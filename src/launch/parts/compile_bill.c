@@ -80,10 +80,12 @@ void compile_bill_follow(CompileBill *bill)
     Launch *launch = bill->launch;
     if (!bill->compile_frames || !launch->sampler || !launch_samples_time(launch))
         return;
+    /* First, since it may find a runtime, which discards the sorter. */
+    const Profile *latest = sampler_peek(launch->sampler);
     if (!bill->live)
         bill->live = new_sorter(bill);
-    launch->stack_compile_s += sum_seconds(bill->live, sampler_peek(launch->sampler), WORK_COMPILE,
-                                           (Span){-INFINITY, INFINITY});
+    launch->stack_compile_s +=
+        sum_seconds(bill->live, latest, WORK_COMPILE, (Span){-INFINITY, INFINITY});
 }
 
 void compile_bill_settle(CompileBill *bill)
