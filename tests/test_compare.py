@@ -241,13 +241,24 @@ def suite(wl, base, other):
     (launches("lone", [1]) + suite("a", "old", "next"), {"a": 2, "lone": None}),
     (suite("a", "old", "next") + suite("b", "gcc", "clang"), {"a": 2, "b": 2}),
     (launches("a", STEADY, 2, kind="jit") + launches("a", STEADY, kind="native"), {"a": 2}),
-], ids=["a lone launch first", "two suites", "no suite"])
+    (launches("a", STEADY, variant="old") + launches("a", STEADY, 2, variant="next")
+     + launches("b", STEADY, kind="native") + launches("b", STEADY, kind="jit"), {"a": 2, "b": 1}),
+    (suite("a", "old", "next") + launches("b", STEADY, kind="native")
+     + launches("b", STEADY, 2, kind="jit"), {"a": 2, "b": 2}),
+], ids=["a lone launch first", "two suites", "no suite", "other names", "a suite and none"])
 def test_one_report_is_compared_with_the_bases_that_its_index_shows(simmer, results, ratios):
     store(simmer.cwd, "reports", results)
     answer = json.loads(simmer("compare", "--json", "reports", status=1).stdout)
     assert {w["wl"]: w["ratio"] for w in answer["workloads"]} == ratios
     shown = Page(simmer.cwd / "reports" / "index.html").column("workloads", "Ratio to base")
     assert shown.count("2.000×") == list(ratios.values()).count(2)
+
+
+def test_a_shard_without_the_suites_base_goes_by_its_first_variant(simmer):
+    store(simmer.cwd, "reports", launches("a", STEADY, variant="v2", base="v1")
+          + launches("a", STEADY, 2, variant="v3", base="v1"))
+    answer = json.loads(simmer("compare", "--json", "reports", status=1).stdout)
+    assert [workload["ratio"] for workload in answer["workloads"]] == [2]
 
 
 def test_other_hosts_and_settings_are_warned_of_once(simmer):

@@ -1,5 +1,6 @@
 #include "compare/pairs.h"
 
+#include "compare/variants.h"
 #include "store/facts.h"
 
 #include <string.h>
@@ -9,11 +10,6 @@ typedef struct {
     const char *wl;
     GArray *groups[SIDES]; /* of Group, one for each variant */
 } Workload;
-
-static const char *variant_of(const cJSON *result)
-{
-    return facts_variant(result) ?: "native";
-}
 
 static void clear_group(void *group)
 {
@@ -131,87 +127,12 @@ static void pair_workload(GArray *pairs, const Workload *workload, bool one_base
     }
 }
 
-static GPtrArray *list_variants(const Source *source)
-{
-    GPtrArray *variants = g_ptr_array_new();
-    const cJSON *result;
-    cJSON_ArrayForEach (result, source->results) {
-        if (!g_ptr_array_find_with_equal_func(variants, variant_of(result), g_str_equal, NULL))
-            g_ptr_array_add(variants, (void *)variant_of(result));
-    }
-    g_ptr_array_add(variants, NULL);
-    return variants;
-}
-
-static bool check_variant(const Source *source, GError **error)
-{
-    g_autoptr(GPtrArray) variants = list_variants(source);
-    if (!source->variant || g_strv_contains((const char **)variants->pdata, source->variant))
-        return true;
-    g_autofree char *names = g_strjoinv(", ", (char **)variants->pdata);
-    return error_set(error, "%s has no variant '%s'; it has: %s", source->path, source->variant,
-                     names);
-}
-
-/* The base that the launch's suite named, unless that is asked for as the new side; else NULL. */
-static const char *named_base(const cJSON *result, const char *new)
-{
-    const char *named = json_get_text(result, "base");
-    return g_strcmp0(named, new) != 0 ? named : NULL;
-}
-
-/* For workloads that name none: the base of a suite in the report, a customary one, or the first of
- * `variants`, which are at least two. */
-static const char *usual_base(const cJSON *results, const char *const *variants, const char *new)
-{
-    const cJSON *result;
-    cJSON_ArrayForEach (result, results) {
-        if (named_base(result, new))
-            return named_base(result, new);
-    }
-    for (const char *const *name = FACTS_CUSTOMARY_BASES; *name; name++) {
-        if (g_strv_contains(variants, *name) && g_strcmp0(*name, new) != 0)
-            return *name;
-    }
-    return variants[g_strcmp0(variants[0], new) == 0];
-}
-
-/* A workload keeps the first base that it is offered. */
-static void offer_base(GHashTable *bases, const cJSON *result, const char *base)
-{
-    if (base && !g_hash_table_contains(bases, facts_workload(result)))
-        g_hash_table_insert(bases, (void *)facts_workload(result), (void *)base);
-}
-
-/* The base variant of each workload of one report, by the workload's name. */
-static GHashTable *choose_bases(const Source sources[SIDES], GError **error)
-{
-    const Source *report = &sources[SIDE_BASE];
-    g_autoptr(GPtrArray) variants = list_variants(report);
-    const char **names = (const char **)variants->pdata, *new = sources[SIDE_NEW].variant;
-    if (!names[0] || !names[1]) {
-        error_set(error,
-                  "%s holds only one variant; give a second report to compare it with, as in "
-                  "'simmer compare BASE NEW'",
-                  report->path);
-        return NULL;
-    }
-    GHashTable *bases = g_hash_table_new(g_str_hash, g_str_equal);
-    const cJSON *result;
-    cJSON_ArrayForEach (result, report->results)
-        offer_base(bases, result, report->variant ?: named_base(result, new));
-    const char *usual = usual_base(report->results, names, new);
-    cJSON_ArrayForEach (result, report->results)
-        offer_base(bases, result, usual);
-    return bases;
-}
-
 GArray *pairs_find(const Source sources[SIDES], GError **error)
 {
-    if (!check_variant(&sources[SIDE_BASE], error) || !check_variant(&sources[SIDE_NEW], error))
+    if (!variants_check(&sources[SIDE_BASE], error) || !variants_check(&sources[SIDE_NEW], error))
         return NULL;
     bool one_report = sources[SIDE_BASE].results == sources[SIDE_NEW].results;
-    g_autoptr(GHashTable) bases = one_report ? choose_bases(sources, error) : NULL;
+    g_autoptr(GHashTable) bases = one_report ? variants_choose_bases(sources, error) : NULL;
     if (one_report && !bases)
         return NULL;
     g_autoptr(GPtrArray) workloads = gather_workloads(sources, bases);
