@@ -17,7 +17,7 @@ from stored_results import lines_of
 SILENCE_S = 4
 IMPATIENT = {"SIMMER_SSH_TIMEOUT": str(SILENCE_S)}
 # What a bare host lacks. Its sshd and its shell need none of these.
-HIDDEN_LIBRARIES = ("libglib", "libdw", "libelf", "libcjson", "libpfm", "libprotobuf")
+HIDDEN_LIBRARIES = ("libglib", "libdw", "libelf", "libcjson", "libisal", "libpfm", "libprotobuf")
 
 
 def free_port():

@@ -110,8 +110,8 @@ Connection *connection_open(const LaunchOptions *options, GError **error)
 {
     g_autoptr(Connection) connection = g_new0(Connection, 1);
     connection->is_local = !options->host;
-    unsigned silence_s = 0;
-    if (!ssh_read_silence(&silence_s, error) ||
+    unsigned silence_s = DEFAULT_SILENCE_S;
+    if ((options->host && !ssh_read_silence(&silence_s, error)) ||
         !start_process(connection, options, silence_s, error))
         return NULL;
     const Bundle *bundle = NULL;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { DEFAULT_SILENCE_S = 20, LONGEST_SILENCE_S = 86400, LINES_KEPT = 3, SOCKET_DIGITS = 16 };
+enum { LONGEST_SILENCE_S = 86400, LINES_KEPT = 3, SOCKET_DIGITS = 16 };
 
 bool ssh_read_silence(unsigned *seconds, GError **error)
 {

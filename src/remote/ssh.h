@@ -5,6 +5,8 @@
 /* Names the folder of the shared connections' sockets, if there is one. */
 #define SSH_SOCKETS_VARIABLE "SIMMER_SSH_SOCKETS"
 
+enum { DEFAULT_SILENCE_S = 20 };
+
 /* SIMMER_SSH_TIMEOUT: how long a host may be silent before it counts as lost. */
 bool ssh_read_silence(unsigned *seconds, GError **error);
 

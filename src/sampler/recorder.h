@@ -10,8 +10,7 @@ typedef struct {
     SamplerConfig config;
     const UnwindArch *arch;
     uint64_t origin_ns;
-    PerfDataFile
-        *perf_data; /* gets every record, if it is set; discarded unless it is taken away */
+    PerfDataFile *perf_data; /* or NULL. Gets every record; discarded unless it is taken away */
 
     CodeStore code;
     Tasks tasks;

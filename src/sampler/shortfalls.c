@@ -7,11 +7,11 @@ static const double NOTABLE_TRUNCATED_SHARE = 0.05;
 static const char *explain_truncation(const Recorder *recorder)
 {
     static const char *const EXPLANATIONS[UNWIND_ENDINGS] = {
-        [UNWIND_PAST_COPY] =
-            "their callers lie outside the copy of the stack, as in deep recursion "
-            "or on a signal handler's own stack; try '--call-graph dwarf,65528', "
-            "or build with -fno-omit-frame-pointer and raise "
-            "kernel.perf_event_max_stack",
+        [UNWIND_PAST_COPY] = "their callers lie outside the copy of the stack, as in deep "
+                             "recursion, past a large unused buffer "
+                             "or on a signal handler's own stack; try '--call-graph dwarf,65528', "
+                             "or build with -fno-omit-frame-pointer and raise "
+                             "kernel.perf_event_max_stack",
         [UNWIND_NO_CALLER] = "they pass through code with neither unwind tables nor frame "
                              "pointers; build it with -fasynchronous-unwind-tables or "
                              "-fno-omit-frame-pointer",

@@ -1,6 +1,10 @@
 #include "unit.h"
 
 #include "sampler/namer.h"
+#include "sampler/shortfalls.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum { GENERATED_CODE = 0x10000, NO_SUCH_PID = 0x7f000000 };
 
@@ -139,6 +143,35 @@ static void past_the_limit_a_new_stack_keeps_its_innermost_frame(void **state)
     assert_samples(*state, "app:MJJJJ app:MJ app:MJJJJ");
 }
 
+/* Whether a sample whose stack copy stopped at `page`, in this process, is put down to a gap. */
+static bool is_called_a_gap(Fixture *fixture, void *page)
+{
+    enum { RBP = 6, RSP = 7, RIP = 8 }; /* in the order of a sample's registers */
+    pid_t self = getpid() - NO_SUCH_PID;
+    uint64_t registers[32] = {
+        [RBP] = (uintptr_t)page, [RSP] = (uintptr_t)page, [RIP] = GENERATED_CODE};
+    uint64_t chain[] = {GENERATED_CODE, 1, 1};
+    fixture->recorder->arch = &unwind_x86_64;
+    add_code(fixture, self);
+    add(fixture, self, self,
+        (PerfRecord){PERF_RECORD_SAMPLE, .sample = {.user_chain = {chain, 3},
+                                                    .abi = PERF_SAMPLE_REGS_ABI_64,
+                                                    .registers = registers,
+                                                    .stack_room = 64}});
+    g_autoptr(Warnings) warnings = warnings_new();
+    shortfalls_warn(&(Shortfalls){.truncated_share = 1}, fixture->recorder, warnings);
+    return strstr(warnings->pdata[0], "never touched") != NULL;
+}
+
+static void an_untouched_page_is_told_from_the_end_of_a_stack(void **state)
+{
+    uint8_t *untouched = mmap(NULL, 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    uint8_t *guard = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    assert_false(is_called_a_gap(*state, guard));
+    is_called_a_gap(*state, untouched);
+    assert_true(is_called_a_gap(*state, untouched)); /* by now, most of them are */
+}
+
 #define FIXTURE_TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -147,6 +180,7 @@ int main(void)
         FIXTURE_TEST(a_sample_has_the_name_that_its_thread_had_then),
         FIXTURE_TEST(code_outlasts_the_first_thread_and_a_fork_but_not_an_exec),
         FIXTURE_TEST(tasks_that_have_ended_leave_nothing),
+        FIXTURE_TEST(an_untouched_page_is_told_from_the_end_of_a_stack),
         FIXTURE_TEST(past_the_limit_a_new_stack_keeps_its_innermost_frame),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -8,8 +8,7 @@ enum { LONGEST_CHAIN = 16, DEEPEST_NESTING = 64 }; /* against loops in corrupt f
 
 struct DieNames {
     DebugInfo *info;
-    GHashTable
-        *names; /* by the address of its symbol, which units share, or else of its declaration */
+    GHashTable *names;    /* by the address of a symbol, which units share, or of a declaration */
     GHashTable *children; /* an entry's address, to a GPtrArray of its children's, which ascend */
     int nesting;
 };
