@@ -64,8 +64,7 @@ def profile_row(row: str) -> None:
 
 
 def slowdown_row(row: str) -> None:
-    """No profiler at this rate can cost less than the timer's interrupts do."""
-    rivals = {"nothing": profilers.bare, "the timer alone": profilers.perf_record("-m", "1M"),
+    rivals = {"nothing": profilers.bare, "the timer alone": profilers.timer,
               "perf dwarf": profilers.perf_record("--call-graph", "dwarf,32768"),
               "simmer -F 199": profilers.simmer(SIMMER, "-F", "199"),
               "simmer -g": profilers.simmer(SIMMER, "-g"), "simmer": profilers.simmer(SIMMER)}
@@ -74,8 +73,9 @@ def slowdown_row(row: str) -> None:
         percents = [heat[name] for heat in heats]
         print(f"{row:10} under {name:16} {mean(percents):+.2f}"
               f" ± {2 * stdev(percents) / len(percents) ** 0.5:.2f} %", flush=True)
-    if mean(heat["simmer"] for heat in heats) > MOST_SLOWDOWN_PERCENT:
-        missed.append(row)
+    ours, floor = (mean(heat[name] for heat in heats) for name in ("simmer", "the timer alone"))
+    if ours > MOST_SLOWDOWN_PERCENT:
+        missed.append(f"{row} of {ours:.1f}%, where the timer alone takes {floor:.1f}%")
 
 
 def race(row: str, peer: str, make: Callable[[Path], None], ours: Command, theirs: Command) -> None:

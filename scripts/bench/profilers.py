@@ -52,6 +52,11 @@ def bare(command: Command, folder: Path) -> list[Usage]:
     return [run(command, folder)]
 
 
+def timer(command: Command, folder: Path) -> list[Usage]:
+    """What no profiler at this rate can do without."""
+    return [run([build(WORK / "timer.c"), *command], folder)]
+
+
 def simmer(program: Path, *options: str) -> Profiler:
     def profile(command: Command, folder: Path) -> list[Usage]:
         usage = run([program, "run", *options, "--", *command], folder)
