@@ -26,8 +26,9 @@ def enter(stack: ExitStack, pool: ThreadPoolExecutor,
     folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
     os.mkfifo(folder / "go")
     os.mkfifo(folder / "times")
-    padding = [f"PAD{i}={'x' * random.randrange(300)}" for i in range(random.randrange(10))]
-    command: Command = ["env", "PYTHONHASHSEED=0", *padding, sys.executable,
+    # What a profiler adds to the environment would move the heap, by the same amount in each heat.
+    padding = [f"PAD{i}={'x' * random.randrange(200)}" for i in range(random.randrange(60))]
+    command: Command = ["env", "-i", "PYTHONHASHSEED=0", *padding, sys.executable,
                         WORK / "interpreter.py", "turns", folder]
     stack.callback(pool.submit(profiler, command, folder).result)
     return (stack.enter_context(open(folder / "go", "wb", buffering=0)),
