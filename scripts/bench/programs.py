@@ -44,8 +44,9 @@ def large_binary(seconds: float) -> Command:
          "-Wl,--force-group-allocation", source, "-o", part],
         ["objcopy", "--keep-global-symbol=none", part],
         ["gcc", "-O2", "-g", main, *[part] * 10, "-lstdc++", "-lm", "-o", program]]
-    for step in steps if is_stale(program, source, main) else []:
-        subprocess.run(step, check=True)
+    if is_stale(program, source, main):
+        for step in steps:
+            subprocess.run(step, check=True)
     return [program, str(seconds)]
 
 

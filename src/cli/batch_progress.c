@@ -4,6 +4,7 @@
 #include "compare/basis.h"
 #include "launch/result.h"
 #include "report/format.h"
+#include "store/facts.h"
 
 #include <math.h>
 #include <string.h>
@@ -55,7 +56,7 @@ static char *tell_result(const cJSON *result)
     if (isnan(cpu))
         return g_strdup_printf("%s of CPU in all",
                                format_cost(1000 * json_get_number(result, "cpu_s")).text);
-    return g_strdup_printf("%s/%s", format_cost(cpu).text, json_get_text(result, "unit") ?: "op");
+    return g_strdup_printf("%s/%s", format_cost(cpu).text, facts_unit(result));
 }
 
 static void on_ended(const SuiteProgress *progress, const cJSON *result)

@@ -1,14 +1,13 @@
 #include "compare/stacks.h"
 
 #include "flame/folded.h"
+#include "proc/procfs.h"
 #include "store/facts.h"
 #include "store/files.h"
 #include "store/store.h"
 
 #include <math.h>
 #include <string.h>
-
-enum { THREAD_NAME_LENGTH = 15 };
 
 static char *find_stacks(const Source *source, const cJSON *result, Basis basis)
 {
@@ -50,7 +49,7 @@ static FlameTree *read_side(const Source *source, const Group *group, Basis basi
 static char *main_thread_name(const Group *group)
 {
     g_autofree char *name = g_path_get_basename(json_get_text(group->ok->pdata[0], "bin") ?: "");
-    return g_strndup(name, THREAD_NAME_LENGTH);
+    return g_strndup(name, TASK_NAME_SIZE - 1);
 }
 
 /* As flame_merge(), but the thread `from` is called `to`. Builds with different file names would

@@ -52,8 +52,10 @@ static Variants *list_variants(const Source *source)
 
 bool variants_check(const Source *source, GError **error)
 {
+    if (!source->variant)
+        return true;
     g_autoptr(Variants) variants = list_variants(source);
-    if (!source->variant || holds(variants->present, source->variant))
+    if (holds(variants->present, source->variant))
         return true;
     g_ptr_array_add(variants->present, NULL);
     g_autofree char *names = g_strjoinv(", ", (char **)variants->present->pdata);

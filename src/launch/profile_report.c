@@ -18,8 +18,6 @@ cJSON *profile_report_functions(const Launch *launch, const FlameTree *tree, dou
     for (guint i = 0; i < MIN(functions->len, TOP_FUNCTIONS); i++) {
         const FlameFunction *function = &g_array_index(functions, FlameFunction, i);
         double self = function->self[FLAME_AFTER];
-        if (self <= 0)
-            break;
         cJSON *entry = cJSON_CreateObject();
         json_set_text(entry, "name", function->name->label);
         json_set_number(entry, "share", self / total, 4);

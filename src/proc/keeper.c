@@ -147,8 +147,6 @@ Keeper *keeper_start(const KeeperSpec *spec, GError **error)
         error_set_errno(error, "cannot start %s", spec->program);
         return NULL;
     }
-    /* An inherited SIG_IGN would have the kernel reap children, and their CPU go uncounted. */
-    signal(SIGCHLD, SIG_DFL);
     pid_t simmer = getpid(), pid = fork();
     if (pid == 0) {
         close(news[0]);

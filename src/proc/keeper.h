@@ -23,7 +23,8 @@ typedef struct {
     double largest_rss_mib; /* of any one of them; 0 if too small to tell from simmer's own */
 } KeeperState;
 
-/* Forks the program in a session of its own, and holds it before its exec. */
+/* Forks the program in a session of its own, and holds it before its exec. SIGCHLD must not be
+ * ignored, or the kernel would reap children and their CPU go uncounted. */
 Keeper *keeper_start(const KeeperSpec *spec, GError **error);
 /* Lets it exec, and fails if it could not. */
 bool keeper_release(Keeper *keeper, GError **error);

@@ -5,6 +5,7 @@
 #include "report/graph.h"
 #include "report/index/index.h"
 #include "report/page.h"
+#include "store/facts.h"
 #include "store/files.h"
 #include "store/lock.h"
 #include "store/store.h"
@@ -28,7 +29,7 @@ static GraphSubject subject_of(const cJSON *result, GraphKind kind)
                           .ops = kind == GRAPH_SETTLED ? json_get_number(result, "settled_ops")
                                  : kind == GRAPH_WHOLE ? json_get_number(result, "ops")
                                                        : 0,
-                          .unit = json_get_text(result, "unit") ?: "op"};
+                          .unit = facts_unit(result)};
 }
 
 static bool restore_graph(const Rebuild *rebuild, const char *folder, const cJSON *result,

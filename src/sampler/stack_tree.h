@@ -7,8 +7,8 @@
 
 typedef struct {
     uint32_t parent, site;
-    uint32_t
-        first_child; /* or 0. Most nodes have one at most, which spares a cache miss in `index` */
+    /* Or 0. Most nodes have one at most, which spares a cache miss in `index`. */
+    uint32_t first_child;
 } StackNode;
 
 typedef struct {

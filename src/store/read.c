@@ -123,7 +123,7 @@ size_t store_reader_count_damaged(const StoreReader *reader)
 cJSON *store_read_brief(const char *path, Warnings *warnings, GError **error)
 {
     g_autoptr(StoreReader) reader = store_reader_open(path, warnings, error);
-    return reader ? store_reader_rest(reader, (const char *[]){"series", "windows", NULL}) : NULL;
+    return reader ? store_reader_rest(reader, STORE_BULKY_KEYS) : NULL;
 }
 
 cJSON *store_read_some(const char *path, Warnings *warnings, GError **error)

@@ -103,8 +103,7 @@ char *store_find_own_folder(const char *reports, const cJSON *result, cJSON **st
 {
     g_autofree char *folder = store_find_folder(reports, result);
     g_autoptr(cJSON) owner =
-        folder ? files_read_json(folder, STORE_RESULT, (const char *[]){"series", "windows", NULL})
-               : NULL;
+        folder ? files_read_json(folder, STORE_RESULT, STORE_BULKY_KEYS) : NULL;
     if (owner && !is_same_launch(result, owner))
         return NULL;
     if (stored)

@@ -6,6 +6,8 @@
 #define STORE_SCOREBOARD "scoreboard.jsonl"
 #define STORE_RESULT "result.json"
 #define STORE_COMPARISON "compare" /* the folder that simmer compare leaves */
+/* The arrays that are most of a result's bytes, NULL-ended. */
+#define STORE_BULKY_KEYS ((const char *[]){"series", "windows", NULL})
 
 /* Creates `reports` and its scoreboard if need be. */
 bool store_create(const char *reports, GError **error);

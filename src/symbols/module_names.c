@@ -106,6 +106,20 @@ static void add_go_inlined(Module *module, const GoFunction *function, uint64_t 
             g_string_chunk_insert_const(module->names.text, innermost_first[--count]);
 }
 
+/* NULL if none was announced. A stub is named without debug info, and no unit lists it. */
+static GArray *list_expected_addresses(Module *module)
+{
+    const GArray *offsets = module->names.expected;
+    GArray *addresses = offsets ? g_array_new(false, false, sizeof(uint64_t)) : NULL;
+    for (guint i = 0; offsets && i < offsets->len; i++) {
+        uint64_t address;
+        if (module_address(module, g_array_index(offsets, uint64_t, i), &address) &&
+            !plt_target(module_plt(module), address, &(PltTarget){0}))
+            g_array_append_val(addresses, address);
+    }
+    return addresses;
+}
+
 static Inlines *open_inlines(Module *module)
 {
     ModuleNames *names = &module->names;
@@ -115,10 +129,10 @@ static Inlines *open_inlines(Module *module)
     names->tried_debug_info = true;
     if (!elf_file_has_section(file, ".debug_info"))
         return NULL;
+    g_autoptr(GArray) addresses = list_expected_addresses(module);
     if (!module->shared_debug_file && elf_file_has_section(file, ".gnu_debugaltlink"))
         module->trouble.lacks_shared_part = true;
-    else if ((names->debug_info =
-                  debug_info_open(file, module->shared_debug_file, names->expected)))
+    else if ((names->debug_info = debug_info_open(file, module->shared_debug_file, addresses)))
         names->inlines = inlines_new(names->debug_info);
     else
         module->trouble.has_unreadable_debug_info = true;
@@ -183,11 +197,7 @@ void module_expect(Module *module, uint64_t offset)
 {
     if (!module->names.expected)
         module->names.expected = g_array_new(false, false, sizeof(uint64_t));
-    uint64_t address;
-    /* A stub is named without debug info, and no unit lists it. */
-    if (module_address(module, offset, &address) &&
-        !plt_target(module_plt(module), address, &(PltTarget){0}))
-        g_array_append_val(module->names.expected, address);
+    g_array_append_val(module->names.expected, offset);
 }
 
 void module_name_inlined(Module *module, uint64_t offset, CodeName *name)

@@ -21,7 +21,7 @@ typedef struct {
     GHashTable *by_symbol; /* a symbol's own spelling, by pointer, to its name */
     const ElfFile *source; /* of `full` */
     SymbolTable *full, *exported;
-    GArray *expected; /* of uint64_t: the addresses that will be asked about; NULL for any */
+    GArray *expected; /* of uint64_t: the offsets that will be asked about; NULL for any */
     DebugInfo *debug_info;
     Inlines *inlines;
     bool tried_debug_info;

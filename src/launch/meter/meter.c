@@ -97,8 +97,9 @@ static void add_tick(GArray *ticks, Tick tick)
     g_array_append_val(ticks, tick);
 }
 
-static void read_threads(Meter *meter, ReadingKind kind, double t, const GRegex *compile_threads)
+static void read_threads(Meter *meter, ReadingKind kind, double t)
 {
+    const GRegex *compile_threads = meter->compile_threads;
     /* Threads are read under the names that they have now, so the news must be in first. */
     if (meter->sampler && (kind == READING_EDGE || (kind == READING_TICK && compile_threads)))
         sampler_drain(meter->sampler);
@@ -179,7 +180,7 @@ Tick meter_read(Meter *meter, ReadingKind kind, GRegex *compile_threads, double 
         fill_in_other_load(meter->ticks, meter->totalled_t, tick);
         charge_totals(meter, tick.t, usage.system_s);
     }
-    read_threads(meter, kind, tick.t, compile_threads);
+    read_threads(meter, kind, tick.t);
 
     tick.compile_cpu_s =
         other_compile_s +

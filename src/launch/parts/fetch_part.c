@@ -1,6 +1,8 @@
 /* --fetch: copies what the program wrote into the launch's folder. */
 #include "launch/parts/parts.h"
 
+#include "store/store.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
@@ -36,7 +38,7 @@ static bool copy_file(const char *from, const char *to)
 /* The pages and the result are written later, so their names are not yet seen to be taken. */
 static char *choose_name(const Launch *launch, const char *wanted)
 {
-    static const char *const RESERVED[] = {"result.json", "index.html", NULL};
+    static const char *const RESERVED[] = {STORE_RESULT, "index.html", NULL};
     char *name = g_strdup(wanted);
     for (int copy = 1;; copy++) {
         g_autofree char *path = g_build_filename(launch->folder, name, NULL);
