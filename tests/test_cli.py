@@ -24,6 +24,34 @@ def test_each_command_has_an_example_and_documented_options(simmer, command):
     assert [option for option in options if not re.search(rf"{option}\b", manual)] == []
 
 
+@pytest.mark.parametrize("command, refused", [("suite", {"--label"}), ("versus", {"--pid", "--wl"}), (
+    "bench", {"--label", "--op", "--settle", "--windows", "--pid", "--driver", "--wl"})])
+def test_help_offers_no_option_that_the_command_refuses(simmer, command, refused):
+    def listed(name):
+        return set(re.findall(r"^  (?:-., )?(--[a-z-]+)", simmer(name, "--help").stdout, re.M))
+    assert listed("run") - listed(command) == refused
+
+
+def test_help_groups_the_options_of_a_launch(simmer):
+    groups = simmer("run", "--help").stdout.split("\n\n")[2:-1]
+    assert [re.search(r":\n  (?:-., )?(\S+)", group)[1] for group in groups] == [
+        "--json", "--label", "--op", "--cap", "--load", "--kind", "--event", "--wl", "--host"]
+    assert simmer("flame", "--help").stdout.count(":\n") == 2
+
+
+def test_the_manuals_links_lead_somewhere():
+    def anchors(page):
+        prose = re.sub(r"```.*?```", "", page.read_text(), flags=re.S)
+        return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-")
+                for title in re.findall(r"^#+ (.*)", prose, re.M)}
+    links = [(page.parent / file if file else page, anchor)
+             for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+             for file, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", page.read_text())]
+    assert links
+    assert [(file, anchor) for file, anchor in links
+            if not file.exists() or anchor and anchor not in anchors(file)] == []
+
+
 def test_a_misspelling_suggests_the_nearest(simmer):
     assert "did you mean 'compare'" in simmer("comapre", status=2).stderr
     assert "did you mean '--threshold'" in simmer("compare", "--treshold=3", status=2).stderr

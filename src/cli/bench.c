@@ -56,6 +56,8 @@ const Command command_bench = {
     .summary = "Give each case of Google Benchmark binaries a launch and a flamegraph",
     .example = "simmer bench --min-time 2 --filter '^BM_Parse' build/parser_bench",
     .options = OPTIONS,
+    .unlisted =
+        (const char *const[]){"label", "op", "settle", "windows", "pid", "driver", "wl", NULL},
     .takes_launch_options = true,
     .run = run,
 };

@@ -92,14 +92,27 @@ static GStrv parse(const Command *command, const GOptionEntry *entries, char **a
                                                                : NULL;
 }
 
-static int print_help(const Command *command, const GOptionEntry *entries)
+static bool is_listed(const Command *command, const GOptionEntry *entry)
+{
+    return !(entry->flags & G_OPTION_FLAG_HIDDEN) &&
+           !(command->unlisted && g_strv_contains(command->unlisted, entry->long_name));
+}
+
+/* `launch_entries` is where the options of a launch start among `entries`. */
+static int print_help(const Command *command, const GOptionEntry *entries,
+                      const GOptionEntry *launch_entries)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "Usage: simmer %s %s\n\n%s.\n\nOptions:\n", command->name,
-                    command->arguments, command->summary);
+    g_string_printf(text, "Usage: simmer %s %s\n\n%s.\n", command->name, command->arguments,
+                    command->summary);
+    const char *heading = "Options"; /* waits for an option to stand over */
     for (const GOptionEntry *entry = entries; entry->long_name; entry++) {
-        if (entry->flags & G_OPTION_FLAG_HIDDEN)
+        if (entry >= launch_entries)
+            heading = cli_launch_option_heading(entry->long_name) ?: heading;
+        if (!is_listed(command, entry))
             continue;
+        if (heading)
+            g_string_append_printf(text, "\n%s:\n", g_steal_pointer(&heading));
         char letter[] = {'-', entry->short_name, ',', ' ', '\0'};
         g_autofree char *form = g_strconcat(entry->short_name ? letter : "", "--", entry->long_name,
                                             " ", entry->arg_description, NULL);
@@ -116,8 +129,9 @@ int command_main(const Command *command, char **argv)
         {"help", 'h', 0, G_OPTION_ARG_NONE, &wants_help, "Show this help", NULL}, {NULL}};
     g_autoptr(GArray) all = g_array_new(true, true, sizeof(GOptionEntry));
     append_entries(all, command->options);
-    append_entries(all, command->takes_launch_options ? cli_launch_option_entries() : NULL);
     append_entries(all, help);
+    guint own_count = all->len;
+    append_entries(all, command->takes_launch_options ? cli_launch_option_entries() : NULL);
     const GOptionEntry *entries = (const GOptionEntry *)all->data;
 
     g_autoptr(GError) error = NULL;
@@ -125,7 +139,7 @@ int command_main(const Command *command, char **argv)
     if (!arguments)
         return cli_fail(error);
     if (wants_help)
-        return print_help(command, entries);
+        return print_help(command, entries, entries + own_count);
     if (command->warns_last)
         cli_hold_warnings();
     int status = command->run((int)g_strv_length(arguments), arguments);

@@ -9,6 +9,7 @@ typedef struct {
     const char *summary;         /* one line, without a full stop */
     const char *example;         /* a whole command line */
     const GOptionEntry *options; /* parsed before `run`; use G_OPTION_ARG_FILENAME for any text */
+    const char *const *unlisted; /* options of a launch that do not apply, NULL-ended; or NULL */
     bool takes_launch_options;   /* also parse the options of a launch: see cli/launch_options.h */
     bool takes_command; /* its first argument ends the options: the rest are that command's own */
     bool warns_last;    /* in a terminal, its warnings wait until it has given its answer */

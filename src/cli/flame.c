@@ -28,7 +28,7 @@ static const GOptionEntry OPTIONS[] = {
     TEXT("format", 0, given.format, "F", "svg, folded, pprof or speedscope (default: by -o's ending, else svg)"),
     TEXT("output", 'o', given.output, "FILE", "Write here, not to stdout"),
     TEXT("input-format", 0, given.input_format, "F", "folded, diff (two columns) or perf (default: detected)"),
-    TEXT("graph", 0, given.graph, "NAME", "Of a launch's folder: settled, whole, warmup or compile (default: its basis)"),
+    TEXT("graph", 0, given.graph, "NAME", "Of a launch: whole, settled, warmup, compile, methods or waiting (default: its main one)"),
     TEXT("title", 0, looks.title, "TEXT", "The heading"),
     TEXT("subtitle", 0, looks.subtitle, "TEXT", "A line under the heading"),
     TEXT("width", 0, looks.width, "PIXELS", "The picture's width (default: 1200, or the browser's window)"),

@@ -46,6 +46,27 @@ const GOptionEntry *cli_launch_option_entries(void)
     return (const GOptionEntry *)entries->data;
 }
 
+const char *cli_launch_option_heading(const char *name)
+{
+    static const struct {
+        const char *first_option, *heading;
+    } GROUPS[] = {
+        {"label", "What is stored of a launch (one measured run)"},
+        {"op", "Ops (units of work), and the windows of time in which their cost is measured"},
+        {"cap", "Starting and stopping the program"},
+        {"load", "Servers"},
+        {"kind", "JIT runtimes"},
+        {"event", "Samples and counters"},
+        {"wl", "Workloads (launches that are defined in JSON)"},
+        {"host", "Other hosts"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(GROUPS); i++) {
+        if (strcmp(name, GROUPS[i].first_option) == 0)
+            return GROUPS[i].heading;
+    }
+    return NULL;
+}
+
 bool cli_warn_of_unread_input(const char *file)
 {
     const char *used[] = {cli_launch_options()->input ?: "", file, NULL};

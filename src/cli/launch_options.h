@@ -5,6 +5,9 @@
 /* Entries that parse into cli_launch_options(). */
 const GOptionEntry *cli_launch_option_entries(void);
 
+/* For --help: the heading of the group that starts at this option, or NULL if none does. */
+const char *cli_launch_option_heading(const char *name);
+
 /* What the command line gave. Owned by this module. */
 LaunchOptions *cli_launch_options(void);
 

@@ -141,7 +141,7 @@ const Command command_run = {
     .name = "run",
     .arguments = "[OPTIONS] -- COMMAND [ARG...]",
     .summary =
-        "Launch a program, and say what an op costs once it has settled and where the CPU goes",
+        "Launch a program, and say what its work costs once it is warm, and where the CPU goes",
     .example = "simmer run --op '^frame' -- ./game --demo",
     .options = OPTIONS,
     .takes_launch_options = true,

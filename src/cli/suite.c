@@ -46,6 +46,7 @@ const Command command_suite = {
     .summary = "Run workloads in several variants and rounds, here or on other hosts",
     .example = "simmer suite --rounds 6 benchmarks.json",
     .options = OPTIONS,
+    .unlisted = (const char *const[]){"label", NULL},
     .takes_launch_options = true,
     .run = run,
 };

@@ -70,6 +70,7 @@ const Command command_versus = {
         "Run two commands in rounds until it is known whether the second is slower, and where",
     .example = "simmer versus --together --threshold 2 './old big.txt' './new big.txt'",
     .options = OPTIONS,
+    .unlisted = (const char *const[]){"pid", "wl", NULL},
     .takes_launch_options = true,
     .warns_last = true,
     .run = run,
