@@ -1,4 +1,4 @@
-/* A comparison as JSON, with the keys that docs/ci.md lists. The index reads it back, in
+/* A comparison as JSON, with the keys that docs/compare.md lists. The index reads it back, in
  * present/report/index/comparison.c. */
 #include "present/compare/forms.h"
 
