@@ -24,8 +24,9 @@ def test_each_command_has_an_example_and_documented_options(simmer, command):
     assert [option for option in options if not re.search(rf"{option}\b", manual)] == []
 
 
-@pytest.mark.parametrize("command, refused", [("suite", {"--label"}), ("versus", {"--pid", "--wl"}), (
-    "bench", {"--label", "--op", "--settle", "--windows", "--pid", "--driver", "--wl"})])
+@pytest.mark.parametrize("command, refused", [
+    ("suite", {"--label"}), ("versus", {"--pid", "--wl"}),
+    ("bench", {"--label", "--op", "--settle", "--windows", "--pid", "--driver", "--wl"})])
 def test_help_offers_no_option_that_the_command_refuses(simmer, command, refused):
     def listed(name):
         return set(re.findall(r"^  (?:-., )?(--[a-z-]+)", simmer(name, "--help").stdout, re.M))
