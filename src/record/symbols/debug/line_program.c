@@ -183,7 +183,7 @@ static void run(Machine *machine, const Header *header)
             now->address += cursor_leb128(&cursor) * header->instruction_size;
             break;
         case DW_LNS_advance_line:
-            now->line += cursor_signed_leb128(&cursor);
+            now->line += (uint32_t)cursor_signed_leb128(&cursor);
             break;
         case DW_LNS_set_file:
             now->file = cursor_leb128(&cursor);
