@@ -5,15 +5,19 @@
 
 #define PMU_FOLDER "/sys/bus/event_source/devices"
 
-/* Takes a list such as "0-3,8". */
+/* Far more than a kernel can be built for. */
+enum { MOST_CPUS = 1 << 16 };
+
+/* Takes a rising list such as "0-3,8". In a container it may not be the kernel's own text. */
 static GArray *parse_cpus(char *ranges)
 {
     GArray *cpus = g_array_new(false, false, sizeof(int));
+    uint64_t cpu = 0;
     for (char *rest = ranges; g_ascii_isdigit(*rest); rest += *rest == ',') {
-        int cpu = (int)g_ascii_strtoll(rest, &rest, 10);
-        for (int last = *rest == '-' ? (int)g_ascii_strtoll(rest + 1, &rest, 10) : cpu; cpu <= last;
-             cpu++)
-            g_array_append_val(cpus, cpu);
+        uint64_t first = g_ascii_strtoull(rest, &rest, 10);
+        uint64_t last = *rest == '-' ? g_ascii_strtoull(rest + 1, &rest, 10) : first;
+        for (cpu = MAX(cpu, first); cpu <= last && cpu < MOST_CPUS; cpu++)
+            g_array_append_val(cpus, (int){(int)cpu});
     }
     return cpus;
 }

@@ -169,6 +169,6 @@ int64_t perf_clock_offset_ns(void)
         return 0;
     /* The first line is the monotonic clock's: its name, seconds, and nanoseconds. */
     char *rest = text + strcspn(text, " ");
-    int64_t seconds = g_ascii_strtoll(rest, &rest, 10);
-    return seconds * 1000000000 + g_ascii_strtoll(rest, NULL, 10);
+    uint64_t seconds = g_ascii_strtoll(rest, &rest, 10);
+    return (int64_t)(seconds * 1000000000 + g_ascii_strtoll(rest, NULL, 10));
 }
