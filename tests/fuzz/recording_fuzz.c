@@ -23,6 +23,8 @@ static void use(const Recording *recording)
             placing_place(tree, GRAPH_WHOLE, recording, analysis->result);
         g_autofree StackFrame *charges = line_charges_for_work(graph->table);
         cJSON_Delete(hot_lines_make(graph, charges, HOT_LINES_FOR_PEOPLE));
+        g_autofree StackFrame *waits = line_charges_for_waits(graph->table);
+        cJSON_Delete(hot_lines_make(graph, waits, (HotLineLimits){0}));
         g_assert(output_placed_pprof(graph, NULL, 1, g_string_truncate(folded, 0), NULL));
     }
     g_autoptr(GBytes) file = recording_encode(recording);

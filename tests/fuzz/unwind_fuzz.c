@@ -2,6 +2,7 @@
  * walked twice, with and without what earlier walks remember, and the two must agree. */
 #include "fuzz.h"
 
+#include "record/symbols/frames/aarch64_edges.h"
 #include "record/unwind/unwind.h"
 
 #include <glib.h>
@@ -9,14 +10,21 @@
 
 enum { CODE = 0x1000, CODE_BYTES = 256, STACK = 0x8000, STACK_WORDS = 64 };
 enum { RULES = 8, MOST_SAVED = 3, CHAIN = 8 };
+/* The bits of the input's first byte. */
+enum { IS_AARCH64 = 1, STUDIES = 2, GENERATES = 4 };
 
 typedef struct {
     const uint8_t *next, *end;
 } Input;
 
 typedef struct {
+    const UnwindArch *arch;
+    uint8_t choices;
     uint8_t code[CODE_BYTES];
     UnwindRule *rules[RULES]; /* each for an equal part of the code */
+    /* By a site's id, and whether it was interrupted. */
+    UnwindStudy *studies[1 + CODE_BYTES][2];
+    UnwindMeasure *measures[1 + CODE_BYTES][2];
 } Program;
 
 static uint8_t take(Input *input)
@@ -62,8 +70,13 @@ static UnwindSite find(void *context, uint64_t address)
     uint64_t offset = address - CODE;
     if (offset >= CODE_BYTES)
         return (UnwindSite){0};
-    return (UnwindSite){offset + 1, offset == 0,
-                        ((Program *)context)->rules[offset / (CODE_BYTES / RULES)]};
+    const Program *program = context;
+    const UnwindRule *rule = program->rules[offset / (CODE_BYTES / RULES)];
+    return (UnwindSite){.id = offset + 1,
+                        .is_entry = offset == 0,
+                        .is_generated = program->choices & GENERATES && offset >= CODE_BYTES / 2,
+                        .ends_function = rule && (offset + 1) % (CODE_BYTES / RULES) == 0,
+                        .rule = rule};
 }
 
 static size_t read_code(void *context, uint64_t address, uint8_t *bytes, size_t size)
@@ -75,11 +88,46 @@ static size_t read_code(void *context, uint64_t address, uint8_t *bytes, size_t 
     return size;
 }
 
-static void walk_twice(const UnwindArch *arch, Program *program, const PerfSample *sample,
-                       UnwindTrail *trail)
+static UnwindStudy *study(void *context, const UnwindSite *site, uint64_t address, bool interrupted)
+{
+    Program *program = context;
+    UnwindCode code = {find, read_code, program};
+    UnwindStudy **known = &program->studies[site->id][interrupted];
+    return *known = *known ?: unwind_study(program->arch, &code, site, address, interrupted);
+}
+
+static const UnwindMeasure *measure(void *context, const UnwindSite *site, uint64_t address,
+                                    bool interrupted)
+{
+    Program *program = context;
+    UnwindCode code = {.read = read_code, .context = program};
+    UnwindMeasure **known = &program->measures[site->id][interrupted];
+    return *known = *known ?: unwind_measure(program->arch, &code, address, interrupted);
+}
+
+static void try_edges(const Program *program, size_t offset)
+{
+    const UnwindRule *rule = program->rules[offset / (CODE_BYTES / RULES)];
+    if (rule)
+        g_free(aarch64_rule_at_edge(rule, (Bytes){program->code, CODE_BYTES}, offset));
+}
+
+static void clear_program(Program *program)
+{
+    for (size_t i = 0; i < RULES; i++)
+        g_free(program->rules[i]);
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(program->studies); i++) {
+        unwind_study_free(program->studies[i / 2][i % 2]);
+        unwind_measure_free(program->measures[i / 2][i % 2]);
+    }
+}
+
+static void walk_twice(Program *program, const PerfSample *sample, UnwindTrail *trail)
 {
     static UnwindStack quick, slow;
-    UnwindCode code = {find, read_code, program};
+    const UnwindArch *arch = program->arch;
+    UnwindCode code = {find, read_code, program, program->choices & STUDIES ? study : NULL,
+                       program->choices & GENERATES ? measure : NULL};
     UnwindTrail *empty = unwind_trail_new();
     unwind_walk(arch, &code, sample, empty, &slow);
     unwind_walk(arch, &code, sample, trail, &quick);
@@ -95,9 +143,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     enum { X86_SP = 7, AARCH64_SP = 31, MOST_WALKS = 16 };
     Input input = {data, data + size};
-    bool x86 = take(&input) % 2 == 0;
-    const UnwindArch *arch = x86 ? &unwind_x86_64 : &unwind_aarch64;
-    Program program;
+    uint8_t choices = take(&input);
+    bool x86 = !(choices & IS_AARCH64);
+    Program program = {x86 ? &unwind_x86_64 : &unwind_aarch64, choices};
     for (size_t i = 0; i < RULES; i++)
         program.rules[i] = take_rule(&input);
     uint64_t words[UNWIND_REGISTERS + CHAIN + STACK_WORDS];
@@ -105,7 +153,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         words[i] = take_word(&input);
     for (size_t i = 0; i < CODE_BYTES; i++)
         program.code[i] = take(&input);
-    unwind_code_ends_thread(arch, program.code, CODE_BYTES);
+    unwind_code_ends_thread(program.arch, program.code, CODE_BYTES);
+    for (size_t offset = 0; !x86 && offset < CODE_BYTES; offset += 20)
+        try_edges(&program, offset);
 
     UnwindTrail *trail = unwind_trail_new();
     for (int i = 0; i < MOST_WALKS && (i == 0 || input.next < input.end); i++) {
@@ -117,12 +167,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                              .registers = words,
                              .stack = stack,
                              .stack_size = stack_size};
-        walk_twice(arch, &program, &sample, trail);
+        walk_twice(&program, &sample, trail);
         size_t changed = take(&input) % G_N_ELEMENTS(words);
         words[changed] = take_word(&input);
     }
     unwind_trail_free(trail);
-    for (size_t i = 0; i < RULES; i++)
-        g_free(program.rules[i]);
+    clear_program(&program);
     return 0;
 }
