@@ -239,8 +239,8 @@ static bool read_tables(Tables *tables, HotspotLayout *layout, GError **error)
     for (int field = 0; field < HOTSPOT_FIRST_OPTIONAL; field++)
         if (layout->fields[field].size == 0)
             return error_set(error, "its tables do not describe %s", FIELD_NAMES[field][0]);
-    if (layout->method_blob_size == 0 ||
-        layout->block_header_size + layout->method_blob_size > MAX_HEADER_BYTES)
+    if (layout->method_blob_size == 0 || layout->method_blob_size > MAX_HEADER_BYTES ||
+        layout->block_header_size > MAX_HEADER_BYTES - layout->method_blob_size)
         return error_set(error, "its tables give compiled methods an unlikely size");
     /* JDK 8, the last with one heap, still numbered its JVM apart, as version 25. */
     layout->packed_bias = !layout->fields[HOTSPOT_ONLY_HEAP].size &&
