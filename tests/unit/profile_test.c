@@ -2,6 +2,7 @@
 
 #include "data/profile/id_map.h"
 #include "data/profile/profile.h"
+#include "data/profile/runtime_frame.h"
 
 TEST(equal_frames_and_stacks_share_an_id)
 {
@@ -45,12 +46,25 @@ TEST(an_id_map_keeps_every_key_as_it_grows)
     id_map_clear(&map);
 }
 
+/* Under the sanitizers, this also fails if the table leaks as it grows. */
+TEST(a_text_keeps_its_one_copy_among_many)
+{
+    const char *first = runtime_frame_intern_text("f0");
+    for (int i = 0; i < 10000; i++) {
+        g_autofree char *name = g_strdup_printf("f%d", i);
+        const char *copy = runtime_frame_intern_text(name);
+        assert_string_equal(copy, name);
+        assert_int_equal(copy == first, i == 0);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(equal_frames_and_stacks_share_an_id),
         cmocka_unit_test(a_span_holds_its_start_but_not_its_end),
         cmocka_unit_test(an_id_map_keeps_every_key_as_it_grows),
+        cmocka_unit_test(a_text_keeps_its_one_copy_among_many),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

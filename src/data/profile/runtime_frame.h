@@ -10,5 +10,6 @@ typedef struct {
     uint32_t line;    /* 0: not known */
 } RuntimeFrame;
 
-/* The one lasting copy of a frame, whose texts must come from g_intern_string(). For one thread. */
+/* The one lasting copy of a text, and of a frame whose texts are such copies. For one thread. */
+const char *runtime_frame_intern_text(const char *text);
 const RuntimeFrame *runtime_frame_intern(RuntimeFrame frame);

@@ -1,5 +1,6 @@
 #include "data/recording/pack.h"
 
+#include "data/profile/runtime_frame.h"
 #include "data/recording/check.h"
 #include "data/result/json.h"
 
@@ -338,6 +339,14 @@ static bool unpack_ledger(const Recording *recording, Ledger **ledger, GVariant 
     return true;
 }
 
+/* GLib keeps the few that simmer knows. A damaged file may hold any number of others. */
+static const char *intern_tier(const char *tier)
+{
+    if (g_strv_contains(TIER_NAMES, tier))
+        return g_intern_string(tier);
+    return *tier ? runtime_frame_intern_text(tier) : NULL;
+}
+
 /* A name that came twice would shift the ids of all later ones. */
 static bool unpack_names(FrameNames *names, GVariant *packed)
 {
@@ -349,7 +358,7 @@ static bool unpack_names(FrameNames *names, GVariant *packed)
         const char *tier_end = name_end ? memchr(name_end + 1, 0, end - name_end - 1) : NULL;
         if (!tier_end || (guchar)bytes[at] >= FRAME_KINDS)
             return false;
-        const char *tier = name_end[1] ? g_intern_string(name_end + 1) : NULL;
+        const char *tier = intern_tier(name_end + 1);
         if (frame_names_intern(names, (ProfileFrame){name, bytes[at], bytes[at + 1], tier}) != id)
             return false;
         at = tier_end + 1 - bytes;

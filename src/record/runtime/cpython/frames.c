@@ -98,8 +98,8 @@ static bool make_name(const Walk *walk, CodeName *code)
         return false;
     const char *slash = strrchr(path->str, '/');
     g_string_append_printf(name, " (%s)", slash ? slash + 1 : path->str);
-    code->name = g_intern_string(name->str);
-    code->path = g_intern_string(path->str);
+    code->name = runtime_frame_intern_text(name->str);
+    code->path = runtime_frame_intern_text(path->str);
     return true;
 }
 
