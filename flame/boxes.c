@@ -9,12 +9,29 @@
 
 enum { LABEL_INSET = 3, SHORTEST_LABEL = 3 };
 
+/* Safe text has no control characters, which leaves these. g_markup_escape_text() decodes every
+ * letter, and took a quarter of the time to draw C++. */
+char *picture_escape_safe(const char *text)
+{
+    static const char SIGNS[] = "<>&'\"";
+    static const char *const ENTITIES[] = {"&lt;", "&gt;", "&amp;", "&apos;", "&quot;"};
+    GString *escaped = g_string_sized_new(strlen(text) * 3 / 2);
+    while (*text) {
+        size_t plain = strcspn(text, SIGNS);
+        put_bytes(escaped, text, plain);
+        text += plain;
+        if (*text)
+            put(escaped, ENTITIES[strchr(SIGNS, *text++) - SIGNS]);
+    }
+    return g_string_free(escaped, false);
+}
+
 char *picture_escape(const char *bytes)
 {
     g_autoptr(GString) safe = g_string_new(NULL);
     if (bytes)
         flame_append_safe_text(safe, bytes, strlen(bytes));
-    return g_markup_escape_text(safe->str, safe->len);
+    return picture_escape_safe(safe->str);
 }
 
 static uint32_t frame_number(const Picture *picture, const FlameBox *box)
@@ -32,6 +49,13 @@ static bool has_vanished(const FlameBox *box)
     return box->total[FLAME_AFTER] == 0;
 }
 
+static void append_colour(GString *out, uint32_t colour)
+{
+    g_string_append_c(out, '#');
+    for (int shift = 20; shift >= 0; shift -= 4)
+        g_string_append_c(out, "0123456789abcdef"[colour >> shift & 0xf]);
+}
+
 static void append_fill(const Picture *picture, const FlameBox *box, GString *out)
 {
     uint32_t colour = frame_of(picture, box)->colour;
@@ -40,9 +64,7 @@ static void append_fill(const Picture *picture, const FlameBox *box, GString *ou
         double change = own.is_coloured ? own.amount / picture->most_change : 0;
         colour = flame_change_colour(picture->style.negate ? -change : change);
     }
-    g_string_append_c(out, '#');
-    for (int shift = 20; shift >= 0; shift -= 4)
-        g_string_append_c(out, "0123456789abcdef"[colour >> shift & 0xf]);
+    append_colour(out, colour);
 }
 
 static void append_amount_and_share(const Picture *picture, const char *sign, double weight,
@@ -98,7 +120,7 @@ static void append_label(const PictureFrame *frame, int columns, GString *out)
         return;
     }
     g_autofree char *fitted = flame_fit_label(frame->name->label, columns);
-    g_autofree char *escaped = g_markup_escape_text(fitted, -1);
+    g_autofree char *escaped = picture_escape_safe(fitted);
     put(out, escaped);
 }
 
@@ -181,7 +203,9 @@ void picture_write_tables(const Picture *picture, GString *out)
     put(out, "<metadata id=\"frame-table\">name\tcolour\tnote");
     for (guint i = 0; i < picture->frames->len; i++) {
         const PictureFrame *frame = &g_array_index(picture->frames, PictureFrame, i);
-        g_string_append_printf(out, "\n%s\t#%06x\t%s", frame->label, frame->colour, frame->note);
+        put(g_string_append_c(out, '\n'), frame->label);
+        append_colour(g_string_append_c(out, '\t'), frame->colour);
+        put(g_string_append_c(out, '\t'), frame->note);
     }
     put(out, "</metadata>\n<metadata id=\"box-table\">"
              "depth\tframe\tgap\twidth\tweight\tcolour\tbefore\tchange");

@@ -29,3 +29,7 @@ ptrdiff_t flame_split_weight(const char *text, size_t length, double *weight);
 /* Appends a line for each stack that has weight, in the order of their frames' names. An innermost
  * frame such as "worker 1" would be taken for a second column, so that name becomes "worker_1". */
 void flame_write_folded(const FlameTree *tree, GString *out);
+/* Gives the same text to `take` a piece at a time, for a file that may be larger than all the rest
+ * of a program's memory. Stops, and returns false, once `take` does. */
+bool flame_stream_folded(const FlameTree *tree, bool take(const GString *piece, void *context),
+                         void *context);

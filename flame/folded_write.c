@@ -31,8 +31,11 @@ static void append_innermost_name(GString *stack, const FlameName *name)
         stack->str[start + at] = '_';
 }
 
-void flame_write_folded(const FlameTree *tree, GString *out)
+bool flame_stream_folded(const FlameTree *tree, bool take(const GString *piece, void *context),
+                         void *context)
 {
+    enum { PIECE_BYTES = 96 << 10 };
+    g_autoptr(GString) out = g_string_new(NULL);
     g_autoptr(GArray) steps = flame_walk(tree, NULL, 0);
     g_autofree bool *innermost = find_innermost_names(tree);
     g_autofree size_t *ends = g_new0(size_t, steps->len); /* in `stack`, by depth */
@@ -56,5 +59,22 @@ void flame_write_folded(const FlameTree *tree, GString *out)
             flame_append_weight(g_string_append_c(out, ' '), node->self[FLAME_BEFORE]);
         flame_append_weight(g_string_append_c(out, ' '), node->self[FLAME_AFTER]);
         g_string_append_c(out, '\n');
+        if (out->len < PIECE_BYTES)
+            continue;
+        if (!take(out, context))
+            return false;
+        g_string_truncate(out, 0);
     }
+    return take(out, context);
+}
+
+static bool append_piece(const GString *piece, void *out)
+{
+    put_bytes(out, piece->str, piece->len);
+    return true;
+}
+
+void flame_write_folded(const FlameTree *tree, GString *out)
+{
+    flame_stream_folded(tree, append_piece, out);
 }

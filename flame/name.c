@@ -1,5 +1,6 @@
 #include "flame/name.h"
 
+#include <stdint.h>
 #include <string.h>
 
 static const struct {
@@ -20,10 +21,21 @@ static bool is_printable(gunichar c)
            c != 0x2028 && c != 0x2029;
 }
 
+/* A byte that is not printable ASCII has its top bit set as it is, less a space, or plus one. */
+static bool are_eight_plain(const char *bytes)
+{
+    const uint64_t each = UINT64_MAX / 0xff;
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return !((word | (word - each * ' ') | (word + each)) & each * 0x80);
+}
+
 void flame_append_safe_text(GString *out, const char *bytes, size_t length)
 {
     for (const char *at = bytes, *end = bytes + length; at < end;) {
         const char *plain = at;
+        while (end - at >= 8 && are_eight_plain(at))
+            at += 8;
         while (at < end && g_ascii_isprint(*at))
             at++;
         g_string_append_len(out, plain, at - plain);
@@ -67,7 +79,7 @@ FlameKind flame_kind_of(const char *name, size_t *label_length)
     size_t length = *label_length = strlen(name);
     for (FlameKind kind = 0; kind < FLAME_KINDS; kind++) {
         size_t suffix = strlen(KINDS[kind].suffix);
-        if (suffix > 0 && length > suffix && g_str_has_suffix(name, KINDS[kind].suffix)) {
+        if (suffix > 0 && length > suffix && g_str_equal(name + length - suffix, KINDS[kind].suffix)) {
             *label_length -= suffix;
             return kind;
         }

@@ -50,6 +50,8 @@ typedef struct {
 
 /* Any bytes as XML text, which the caller frees. */
 char *picture_escape(const char *bytes);
+/* The same for text that is safe already (see name.h). */
+char *picture_escape_safe(const char *text);
 
 /* How many letters a box of that weight has room for, or 0 if too few for a label. */
 int picture_columns(const Picture *picture, double weight);

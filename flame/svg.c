@@ -42,7 +42,7 @@ static void add_frame(Picture *picture, uint32_t number)
         picture->style.most_bytes < SIZE_MAX && name->length > PICTURE_LONGEST_NAME
             ? flame_fit_label(name->label, PICTURE_LONGEST_NAME)
             : NULL;
-    PictureFrame frame = {name, g_markup_escape_text(brief ?: name->label, -1),
+    PictureFrame frame = {name, picture_escape_safe(brief ?: name->label),
                           picture_escape(name->note),
                           flame_swatch(picture->style.palette, name->label, name->kind)};
     frame.colour = flame_shade(frame.swatch, name->label);

@@ -1,5 +1,7 @@
 #include "flame/tree.h"
 
+#include "flame/hash.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -43,27 +45,6 @@ static void table_add(Table *table, struct Slot *slot, uint32_t hash, uint32_t n
         table->slots[at] = old.slots[i];
     }
     g_free(old.slots);
-}
-
-static uint64_t mix(uint64_t word)
-{
-    word = (word ^ word >> 32) * 0x9E3779B97F4A7C15U;
-    return word ^ word >> 32;
-}
-
-static uint32_t hash_bytes(const char *bytes, size_t length)
-{
-    uint64_t hash = length, word = 0;
-    if (length < sizeof word) {
-        for (size_t i = 0; i < length; i++)
-            word = word << 8 | (guchar)bytes[i];
-        return (uint32_t)mix(word);
-    }
-    for (size_t at = 0; at < length; at += sizeof word) {
-        memcpy(&word, bytes + MIN(at, length - sizeof word), sizeof word);
-        hash = mix(hash ^ word);
-    }
-    return (uint32_t)hash;
 }
 
 static FlameNode *change_node(FlameTree *tree, uint32_t node)
@@ -132,7 +113,7 @@ static struct Slot *find_name(const FlameTree *tree, const char *text, size_t le
 
 static uint32_t intern_safe(FlameTree *tree, const char *text, size_t length)
 {
-    uint32_t hash = hash_bytes(text, length);
+    uint32_t hash = (uint32_t)hash_bytes(text, length);
     struct Slot *slot = find_name(tree, text, length, hash);
     if (slot->entry)
         return slot->entry - 1;
@@ -149,7 +130,7 @@ static uint32_t intern_safe(FlameTree *tree, const char *text, size_t length)
 uint32_t flame_intern(FlameTree *tree, const char *bytes, size_t length)
 {
     /* Nearly all names are safe as they come, and have come before. */
-    uint32_t entry = find_name(tree, bytes, length, hash_bytes(bytes, length))->entry;
+    uint32_t entry = find_name(tree, bytes, length, (uint32_t)hash_bytes(bytes, length))->entry;
     if (entry)
         return entry - 1;
     GString *safe = g_string_truncate(tree->index->scratch, 0);
@@ -174,7 +155,7 @@ void flame_set_note(FlameTree *tree, uint32_t name, const char *note)
 static uint32_t hashed_child(FlameTree *tree, uint32_t parent, uint32_t name)
 {
     Table *table = &tree->index->children;
-    uint32_t hash = (uint32_t)mix(mix(parent) ^ name);
+    uint32_t hash = (uint32_t)hash_word(hash_word(parent) ^ name);
     for (uint32_t at = hash;; at++) {
         struct Slot *slot = &table->slots[at & table->mask];
         if (!slot->entry) {

@@ -19,14 +19,41 @@ typedef struct {
     uint32_t drawn_bytes, listed_bytes;
 } Candidate;
 
-/* In this order a box comes after its caller, so any first part of the list is a whole graph. */
-static int wider_first(const void *first, const void *second)
+/* Of a number whose order is that of wider boxes first, and then of outer ones first. The bits of
+ * doubles that are not negative have the order of their values. */
+static unsigned digit_of(const Candidate *candidate, size_t place)
 {
-    const Candidate *a = first, *b = second;
-    if (a->width != b->width)
-        return a->width < b->width ? 1 : -1;
-    return a->depth != b->depth ? (a->depth > b->depth) - (a->depth < b->depth)
-                                : (a->index > b->index) - (a->index < b->index);
+    uint64_t width;
+    memcpy(&width, &candidate->width, sizeof width);
+    return place < sizeof candidate->depth
+               ? candidate->depth >> 8 * place & 0xff
+               : ~width >> 8 * (place - sizeof candidate->depth) & 0xff;
+}
+
+/* In this order a box comes after its caller, so any first part of the list is a whole graph. It is
+ * a radix sort, as qsort() took a third of the time to draw a large tree. Takes `list`. */
+static Candidate *sort_wider_first(Candidate *list, guint count)
+{
+    enum { PLACES = sizeof list->depth + sizeof list->width };
+    guint starts[PLACES][256] = {0};
+    for (guint i = 0; i < count; i++)
+        for (size_t place = 0; place < PLACES; place++)
+            starts[place][digit_of(&list[i], place)]++;
+    g_autofree Candidate *spare = g_new(Candidate, count);
+    for (size_t place = 0; place < PLACES; place++) {
+        if (starts[place][digit_of(list, place)] == count)
+            continue;
+        for (guint digit = 0, sum = 0; digit < 256; digit++) {
+            sum += starts[place][digit];
+            starts[place][digit] = sum - starts[place][digit];
+        }
+        Candidate *sorted = spare;
+        for (guint i = 0; i < count; i++)
+            sorted[starts[place][digit_of(&list[i], place)]++] = list[i];
+        spare = list;
+        list = sorted;
+    }
+    return list;
 }
 
 static const FlameBox *box_at(const Picture *picture, uint32_t index)
@@ -41,7 +68,7 @@ static Candidate *rank_boxes(const Picture *picture)
     Candidate *ranked = g_new(Candidate, count);
     for (guint i = 0; i < count; i++)
         ranked[i] = (Candidate){box_at(picture, i)->width, box_at(picture, i)->depth, i};
-    qsort(ranked, count, sizeof *ranked, wider_first);
+    ranked = sort_wider_first(ranked, count);
 
     g_autofree bool *is_listed = g_new0(bool, tree->names->len);
     for (Candidate *each = ranked; each < ranked + count; each++) {

@@ -6,7 +6,7 @@ FUZZ_SECONDS ?= 600
 UNITS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c))
 FUZZERS := $(patsubst tests/fuzz/%_fuzz.c,%,$(wildcard tests/fuzz/*_fuzz.c))
 
-.PHONY: test unit sanitized commands fuzz lint bench real
+.PHONY: test unit sanitized commands fuzz lint bench hour real
 
 test: all
 	$(MAKE) unit sanitized
@@ -52,6 +52,9 @@ lint: $(GENERATED)
 bench: all
 	scripts/setup bench
 	$(PYTHON) scripts/bench/main.py $(BUILD)/simmer $(ROWS)
+
+hour: all
+	$(PYTHON) scripts/bench/hour.py $(BUILD)/simmer
 
 real: all
 	scripts/setup real

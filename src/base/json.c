@@ -173,8 +173,11 @@ bool json_check_keys(const cJSON *object, const char *const *known, GError **err
 
 char *json_to_line(const cJSON *value)
 {
-    g_autofree char *text = cJSON_PrintUnformatted(value);
-    return g_strconcat(text, "\n", NULL);
+    char *text = cJSON_PrintUnformatted(value);
+    size_t length = strlen(text);
+    text = g_realloc(text, length + sizeof "\n");
+    memcpy(text + length, "\n", sizeof "\n");
+    return text;
 }
 
 bool json_write_file(const char *path, const cJSON *value, GError **error)

@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
@@ -76,9 +77,19 @@ static void carry_on(G_GNUC_UNUSED int number)
 {
 }
 
+/* By itself glibc takes ever larger blocks from its heap, and gives each thread a heap. Arrays that
+ * grow then leave holes, which added a third to a long launch's memory. */
+static void tune_allocator(void)
+{
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
+    mallopt(M_TRIM_THRESHOLD, 8 << 20);
+    mallopt(M_ARENA_MAX, 1);
+}
+
 int main(int argc, char **argv)
 {
     fill_closed_streams();
+    tune_allocator();
     /* A closed pipe or a file size limit is an error to report, with the results still written.
      * SIG_IGN would do that too, but the programs that simmer starts would inherit it. */
     signal(SIGPIPE, carry_on);

@@ -16,6 +16,23 @@ static void add_sample(Profile *profile, double t, const char *thread, double cp
     g_array_append_val(profile->samples, sample);
 }
 
+static Accounts make_accounts(void)
+{
+    return (Accounts){.by_thread = ledger_new(1, 100), .names = g_ptr_array_new()};
+}
+
+static void charge(Accounts *accounts, Span span, const char *thread, double cpu_s)
+{
+    ledger_charge(accounts->by_thread, span, (Account){accounts->names->len}, &cpu_s);
+    g_ptr_array_add(accounts->names, (void *)thread);
+}
+
+static void clear_accounts(Accounts *accounts)
+{
+    ledger_free(accounts->by_thread);
+    g_ptr_array_unref(accounts->names);
+}
+
 /* Of one stack or, for stack 0, of all. */
 static double seconds_of(const GArray *weights, uint32_t stack)
 {
@@ -33,10 +50,12 @@ TEST(what_samples_miss_goes_to_the_thread_that_lacks_it)
     g_autoptr(Profile) profile = profile_new();
     add_sample(profile, 1, "seen", 2);
     add_sample(profile, 9, "seen", 5);
-    g_autoptr(GArray) by_thread = g_array_new(false, false, sizeof(ThreadCpu));
-    g_array_append_vals(by_thread, (ThreadCpu[]){{0, "seen", 2}, {0, "brief", 1}}, 2);
+    Accounts accounts = make_accounts();
+    charge(&accounts, (Span){0, 5}, "seen", 2);
+    charge(&accounts, (Span){0, 5}, "brief", 1);
     g_autoptr(GArray) weights =
-        attribute_cpu(profile, &(Span){0, 5}, 1, &(MeasuredCpu){3, 0.25, by_thread});
+        attribute_cpu(profile, &(Span){0, 5}, 1, &(MeasuredCpu){3, 0.25, &accounts});
+    clear_accounts(&accounts);
     assert_near(seconds_of(weights, stack_of(profile, "seen", "work", FRAME_NATIVE)), 2, 1e-9);
     assert_near(seconds_of(weights, stack_of(profile, "brief", MARKER_KERNEL, FRAME_MARKER)), 0.25,
                 1e-3);
@@ -51,18 +70,17 @@ TEST(any_graph_adds_up_to_the_measured_cpu)
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
     for (int round = 0; round < 500; round++) {
         g_autoptr(Profile) profile = profile_new();
-        g_autoptr(GArray) by_thread = g_array_new(false, false, sizeof(ThreadCpu));
+        Accounts accounts = make_accounts();
         for (int i = 0, count = g_rand_int_range(random, 0, 40); i < count; i++)
             add_sample(profile, i * 0.1, names[g_rand_int_range(random, 0, 3)],
                        g_rand_double(random) / 10);
-        for (int i = g_rand_int_range(random, 1, 6); i > 0; i--) {
-            ThreadCpu thread = {g_rand_int_range(random, 0, 3),
-                                names[g_rand_int_range(random, 1, 4)], g_rand_double(random)};
-            g_array_append_val(by_thread, thread);
-        }
-        MeasuredCpu measured = {3 * g_rand_double(random), g_rand_double(random), by_thread};
+        for (int i = g_rand_int_range(random, 1, 6); i > 0; i--)
+            charge(&accounts, spans[g_rand_int_range(random, 0, 3)],
+                   names[g_rand_int_range(random, 1, 4)], g_rand_double(random));
+        MeasuredCpu measured = {3 * g_rand_double(random), g_rand_double(random), &accounts};
         g_autoptr(GArray) weights = attribute_cpu(profile, spans, 3, &measured);
         assert_near(seconds_of(weights, 0), measured.cpu_s, 1e-9);
+        clear_accounts(&accounts);
     }
 }
 

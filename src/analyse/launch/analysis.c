@@ -81,12 +81,13 @@ static void analyse_whole_recording(const Findings *findings, Analysis *analysis
 {
     Result *result = analysis->result;
     threads_describe(findings, result);
-    if (findings->profile)
-        analyse_samples(findings, analysis);
+    /* Before the graphs, so that they can use the memory that these two needed on the way. */
+    analysis->timeline = timeline_make(findings);
     double ops =
         findings->leads_with_whole ? findings->recording->ops : findings->score.settled_ops;
     analysis->waiting = (AnalysedGraph){waiting_analyse(findings, ops, result), ops};
-    analysis->timeline = timeline_make(findings);
+    if (findings->profile)
+        analyse_samples(findings, analysis);
     if (findings->recording->settings.rules.jit) {
         compile_bill_describe(findings, result);
         analysis->methods.tree = compiled_describe(findings, analysis->compile.tree, &result->jit);

@@ -5,22 +5,16 @@
  * all are scaled down alike. */
 #pragma once
 #include "data/profile/profile.h"
-
-typedef struct {
-    size_t span;
-    const char *name;
-    double cpu_s;
-} ThreadCpu;
+#include "data/recording/accounts.h"
 
 typedef struct {
     double cpu_s;            /* of the tree, in all the spans together */
     double hidden_system_s;  /* the part of it in the kernel, if that could not be sampled */
-    const GArray *by_thread; /* of ThreadCpu; entries may repeat, and need not add up to `cpu_s` */
+    const Accounts *accounts; /* its threads' CPU need not add up to `cpu_s` */
 } MeasuredCpu;
 
 typedef struct {
-    size_t span;
-    uint32_t stack;
+    uint32_t span, stack;
     double weight; /* in the unit of the samples */
 } StackWeight;
 

@@ -101,15 +101,20 @@ static GArray *join_settled_windows(const Score *score, const GArray *windows)
     return spans;
 }
 
+Profile findings_merge_stream(const Findings *findings, const SampleStream *stream)
+{
+    Profile same_stacks = *findings->profile;
+    same_stacks.samples = g_array_new(false, false, sizeof(ProfileSample));
+    profile_fill(&same_stacks, &findings->recording->stacks, stream->samples);
+    return same_stacks;
+}
+
 static GArray *merge_system_calls(const Findings *findings)
 {
     const SampleStream *stream = findings_find_stream(findings, STREAM_SYSTEM_CALLS);
     if (!stream || stream->samples->len == 0 || !findings_have_cpu_samples(findings))
         return NULL;
-    Profile same_stacks = *findings->profile;
-    same_stacks.samples = g_array_new(false, false, sizeof(ProfileSample));
-    profile_fill(&same_stacks, &findings->recording->stacks, stream->samples);
-    return same_stacks.samples;
+    return findings_merge_stream(findings, stream).samples;
 }
 
 Findings findings_make(const Recording *recording)

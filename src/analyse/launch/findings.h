@@ -29,3 +29,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Findings, findings_clear)
 bool findings_have_cpu_samples(const Findings *findings);
 /* The recording's samples of some other kind than the graphs of CPU are drawn from, or NULL. */
 const SampleStream *findings_find_stream(const Findings *findings, StreamKind kind);
+/* Another stream's samples, under the frames and stacks of the findings' profile. The caller frees
+ * only `samples`. */
+Profile findings_merge_stream(const Findings *findings, const SampleStream *stream);

@@ -12,19 +12,6 @@ double graph_folded_scale(const Findings *findings)
     return findings_have_cpu_samples(findings) ? 1e-3 : 1;
 }
 
-typedef struct {
-    const GPtrArray *names;
-    GArray *by_thread;
-} ThreadQuery;
-
-static void add_thread_cpu(const Charge *charge, size_t span, double share, void *context)
-{
-    ThreadQuery *query = context;
-    const char *name = query->names->pdata[charge->account.name];
-    g_array_append_val(query->by_thread,
-                       ((ThreadCpu){span, name, charge->amounts[COLUMN_CPU] * share}));
-}
-
 static double cpu_by_ticks(const GArray *all, const Span *spans, size_t count)
 {
     const Tick *ticks = (const Tick *)all->data;
@@ -40,15 +27,12 @@ GArray *graph_weigh(const Findings *findings, const Span *spans, size_t count, d
     if (!findings_have_cpu_samples(findings))
         return attribute_cpu(findings->profile, spans, count, NULL);
     const Accounts *accounts = &findings->recording->accounts;
-    g_autoptr(GArray) by_thread = g_array_new(false, false, sizeof(ThreadCpu));
-    ledger_visit(accounts->by_thread, spans, count, add_thread_cpu,
-                 &(ThreadQuery){accounts->names, by_thread});
     double totals[COLUMNS_MOST];
     ledger_sum(accounts->tree, spans, count, totals);
     MeasuredCpu measured = {
         .cpu_s = isnan(cpu_s) ? cpu_by_ticks(findings->ticks, spans, count) : cpu_s,
         .hidden_system_s = findings->stream->sees_kernel ? 0 : totals[COLUMN_SYSTEM],
-        .by_thread = by_thread,
+        .accounts = accounts,
     };
     return attribute_cpu(findings->profile, spans, count, &measured);
 }
@@ -100,35 +84,45 @@ FlameTree *graph_build(const Findings *findings, const double *weights)
     return graph_build_of(findings->profile, weights, graph_folded_scale(findings));
 }
 
-/* Fills in what the rest of the graph says about a function: its total and its main caller. */
-static void describe_calls(const FlameTree *tree, const uint32_t *owners, const uint32_t *names,
-                           const FlameName *name, double graph_total, ResultFunction *row)
+/* Fills in what the rest of the graph says about each of the top functions: its total and its main
+ * caller. */
+static void describe_calls(const FlameTree *tree, const FlameFunction *top, guint count,
+                           ResultFunction *rows)
 {
-    g_autofree bool *is_under = g_new0(bool, tree->nodes->len);
-    g_autofree double *by_caller = g_new0(double, tree->names->len);
-    double total = 0;
+    g_autofree uint32_t *owners = flame_owners(tree), *names = flame_function_names(tree);
+    g_autofree uint8_t *rank_after = g_new0(uint8_t, tree->names->len); /* 0: not among them */
+    for (guint rank = 0; rank < count; rank++)
+        rank_after[top[rank].name - flame_name(tree, 0)] = rank + 1;
+    g_autofree uint16_t *under = g_new0(uint16_t, tree->nodes->len); /* a bit for each rank */
+    g_autofree double *by_caller = g_new0(double, (size_t)tree->names->len *count);
+    double totals[TOP_FUNCTIONS] = {0}, graph_total = flame_total(tree, FLAME_AFTER);
     for (uint32_t i = FLAME_ROOT + 1; i < tree->nodes->len; i++) {
         const FlameNode *node = flame_node(tree, i), *owner = flame_node(tree, owners[i]);
-        bool is_own = owners[i] && flame_name(tree, names[owner->name]) == name;
-        is_under[i] = is_own || is_under[node->parent];
-        total += is_under[i] ? node->self[FLAME_AFTER] : 0;
-        if (is_own && owners[owner->parent])
-            by_caller[names[flame_node(tree, owners[owner->parent])->name]] +=
+        unsigned own = owners[i] ? rank_after[names[owner->name]] : 0;
+        under[i] = under[node->parent] | (1U << own >> 1);
+        for (guint rank = 0; node->self[FLAME_AFTER] > 0 && rank < count; rank++)
+            totals[rank] += under[i] >> rank & 1 ? node->self[FLAME_AFTER] : 0;
+        if (own && owners[owner->parent])
+            by_caller[(size_t)names[flame_node(tree, owners[owner->parent])->name] * count + own - 1] +=
                 node->self[FLAME_AFTER];
     }
-    row->total = total / graph_total;
-    for (uint32_t caller = 0; caller < tree->names->len && !row->caller; caller++)
-        if (by_caller[caller] > row->share * graph_total / 2 && flame_name(tree, caller) != name)
-            row->caller = g_strdup(flame_name(tree, caller)->label);
+    for (guint rank = 0; rank < count; rank++) {
+        ResultFunction *row = &rows[rank];
+        row->total = totals[rank] / graph_total;
+        for (uint32_t caller = 0; caller < tree->names->len && !row->caller; caller++)
+            if (by_caller[(size_t)caller * count + rank] > row->share * graph_total / 2 &&
+                flame_name(tree, caller) != top[rank].name)
+                row->caller = g_strdup(flame_name(tree, caller)->label);
+    }
 }
 
 void graph_list_functions(const Findings *findings, const FlameTree *tree, double ops,
                           Result *result)
 {
     g_autoptr(GArray) functions = flame_functions(tree);
-    g_autofree uint32_t *owners = flame_owners(tree), *names = flame_function_names(tree);
     double total = flame_total(tree, FLAME_AFTER);
-    for (guint i = 0; i < MIN(functions->len, TOP_FUNCTIONS); i++) {
+    guint count = MIN(functions->len, TOP_FUNCTIONS);
+    for (guint i = 0; i < count; i++) {
         const FlameFunction *function = &g_array_index(functions, FlameFunction, i);
         double self = function->self[FLAME_AFTER];
         ResultFunction row = {
@@ -137,9 +131,10 @@ void graph_list_functions(const Findings *findings, const FlameTree *tree, doubl
             .ms = findings_have_cpu_samples(findings) && ops > 0 ? self * 1e-3 / ops : NAN,
             .kernel = function->name->kind == FLAME_KERNEL,
         };
-        describe_calls(tree, owners, names, function->name, total, &row);
         g_array_append_val(result->functions, row);
     }
+    describe_calls(tree, (const FlameFunction *)functions->data, count,
+                   (ResultFunction *)result->functions->data);
 }
 
 uint32_t graph_find_thread(const Profile *profile, uint32_t stack)

@@ -1,5 +1,6 @@
 #include "analyse/launch/hot_lines.h"
 
+#include "flame/hash.h"
 #include "flame/name.h"
 
 #include <string.h>
@@ -205,7 +206,7 @@ cJSON *hot_lines_make(const PlacedGraph *graph, const StackFrame *charges, HotLi
 {
     const StackTable *table = graph->table;
     g_autoptr(GHashTable) nodes = g_hash_table_new_full(node_hash, node_equal, node_free, NULL);
-    g_autoptr(GHashTable) distinct_names = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) distinct_names = g_hash_table_new(hash_text, g_str_equal);
     g_autoptr(GPtrArray) functions = g_ptr_array_new();
     g_autofree const char **names = g_new0(const char *, table->names.all->len);
     Tally tally = {table, flame_total(graph->tree, FLAME_AFTER), nodes, functions, distinct_names,

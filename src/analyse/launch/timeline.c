@@ -105,26 +105,46 @@ static void weigh_slices(const Findings *findings, const GArray *slices, bool wa
     g_array_append_vals(all, weights->data, weights->len);
 }
 
-static int by_slice_then_stack(const void *first, const void *second)
+static int compare_ids(const void *a, const void *b)
 {
-    const StackWeight *a = first, *b = second;
-    return a->span != b->span ? (a->span > b->span) - (a->span < b->span)
-                              : (a->stack > b->stack) - (a->stack < b->stack);
+    return (*(const uint32_t *)a > *(const uint32_t *)b) - (*(const uint32_t *)a < *(const uint32_t *)b);
 }
 
-/* Sorted `weights` as one list for each slice. A stack's index is one less than its id. */
-static cJSON *describe_slices(const GArray *weights, size_t slice_count, double scale)
+/* The positions in `weights`, slice by slice. Those of slice n end before the place `ends[n]`. */
+static uint32_t *order_by_slice(const GArray *weights, size_t slice_count, uint32_t *ends)
 {
+    EACH (const StackWeight, each, weights)
+        ends[each->span + 1]++;
+    for (size_t slice = 0; slice < slice_count; slice++)
+        ends[slice + 1] += ends[slice];
+    uint32_t *order = g_new(uint32_t, weights->len);
+    for (guint i = 0; i < weights->len; i++)
+        order[ends[g_array_index(weights, StackWeight, i).span]++] = i;
+    return order;
+}
+
+/* `weights` as one list for each slice, by stack. A stack's index is one less than its id. */
+static cJSON *describe_slices(const GArray *weights, size_t slice_count, size_t stack_count,
+                              double scale)
+{
+    g_autofree uint32_t *ends = g_new0(uint32_t, slice_count + 1);
+    g_autofree uint32_t *order = order_by_slice(weights, slice_count, ends);
+    g_autofree double *sums = g_new0(double, stack_count);
+    g_autoptr(GArray) stacks = g_array_new(false, false, sizeof(uint32_t));
     cJSON *lists = cJSON_CreateArray();
-    const StackWeight *at = (const StackWeight *)weights->data, *end = at + weights->len;
-    for (size_t slice = 0; slice < slice_count; slice++) {
+    for (size_t slice = 0, at = 0; slice < slice_count; slice++) {
+        for (g_array_set_size(stacks, 0); at < ends[slice]; at++) {
+            const StackWeight *each = &g_array_index(weights, StackWeight, order[at]);
+            if (sums[each->stack] == 0)
+                g_array_append_val(stacks, each->stack);
+            sums[each->stack] += each->weight;
+        }
+        g_array_sort(stacks, compare_ids);
         GString *list = g_string_new("[");
-        while (at < end && at->span == slice) {
-            StackWeight sum = *at;
-            while (++at < end && by_slice_then_stack(at, &sum) == 0)
-                sum.weight += at->weight;
-            if (llround(sum.weight * scale) > 0)
-                append_pair(list, (int64_t)sum.stack - 1, llround(sum.weight * scale));
+        EACH (const uint32_t, stack, stacks) {
+            if (llround(sums[*stack] * scale) > 0)
+                append_pair(list, (int64_t)*stack - 1, llround(sums[*stack] * scale));
+            sums[*stack] = 0;
         }
         cJSON_AddItemToArray(lists, end_list(list));
     }
@@ -175,10 +195,9 @@ cJSON *timeline_make(const Findings *findings)
     timeline_add_lanes(timeline, findings, slices, weights);
     if (findings->profile) {
         g_autoptr(FlameTree) tree = merge_by_name(findings->profile, weights);
-        g_array_sort(weights, by_slice_then_stack);
         describe_stacks(tree, timeline);
         json_set(timeline, "slices",
-                 describe_slices(weights, slices->len, graph_folded_scale(findings)));
+                 describe_slices(weights, slices->len, tree->nodes->len, graph_folded_scale(findings)));
     }
     return timeline;
 }

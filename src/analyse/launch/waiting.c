@@ -128,10 +128,9 @@ FlameTree *waiting_analyse(const Findings *findings, double ops, Result *result)
 {
     const Recording *recording = findings->recording;
     const SampleStream *stream = findings_find_stream(findings, STREAM_WAITING);
-    if (!stream)
+    if (!stream || !findings->profile)
         return NULL;
-    g_autoptr(Profile) profile = profile_new();
-    profile_fill(profile, &recording->stacks, stream->samples);
+    Profile waits = findings_merge_stream(findings, stream), *profile = &waits;
     Spans lead = findings->leads_with_whole
                      ? (Spans){&ALL_TIME, 1}
                      : (Spans){(const Span *)findings->settled->data, findings->settled->len};
@@ -144,5 +143,6 @@ FlameTree *waiting_analyse(const Findings *findings, double ops, Result *result)
     result->waiting_s = flame_total(tree, FLAME_AFTER) * 1e-6;
     result->waits =
         wait_names_rank(&recording->stacks, profile, (const double *)working->data, ops);
+    g_array_unref(waits.samples);
     return tree;
 }

@@ -1,5 +1,7 @@
 /* What a frame of a stack is called, and a table that keeps each such name once. */
 #pragma once
+#include "data/profile/id_map.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -36,7 +38,7 @@ bool frame_is_marker(const ProfileFrame *frame, const char *marker);
 
 typedef struct {
     GArray *all; /* of ProfileFrame, by id */
-    GHashTable *ids;
+    IdMap ids; /* plus one, by hash */
     GStringChunk *text;
 } FrameNames;
 

@@ -9,7 +9,7 @@ typedef struct {
 } ProfileStack;
 
 typedef struct {
-    double t; /* seconds since the launch: the middle of the bucket, once samples are merged */
+    double t; /* seconds since the launch: that of one of them, once samples are merged */
     uint32_t stack;
     uint32_t count;
     uint64_t weight; /* nanoseconds for a clock, else events */

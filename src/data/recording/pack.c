@@ -192,14 +192,15 @@ static GVariant *pack_records(const Member *member, const GArray *records)
  */
 static GVariant *pack_names(const FrameNames *names)
 {
-    g_autoptr(GString) packed = g_string_new(NULL);
+    GString *packed = g_string_new(NULL);
     EACH (const ProfileFrame, frame, names->all) {
         const char *tier = frame->tier ?: "";
         g_string_append_c(g_string_append_c(packed, (char)frame->kind), (char)frame->unnamed);
         g_string_append_len(packed, frame->name, (gssize)strlen(frame->name) + 1);
         g_string_append_len(packed, tier, (gssize)strlen(tier) + 1);
     }
-    return g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, packed->str, packed->len, 1);
+    g_autoptr(GBytes) bytes = g_string_free_to_bytes(packed);
+    return g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, bytes, true);
 }
 
 typedef struct {
@@ -219,11 +220,12 @@ static void list_charge(const Charge *charge, G_GNUC_UNUSED size_t span, G_GNUC_
 
 static GVariant *pack_ledger(const Recording *recording, const Ledger *ledger)
 {
-    g_autoptr(GArray) numbers = g_array_new(false, false, sizeof(double));
+    GArray *numbers = g_array_new(false, false, sizeof(double));
     ledger_visit(ledger, &ALL_TIME, 1, list_charge,
                  &(ChargeList){numbers, count_columns(recording)});
-    return g_variant_new_fixed_array(G_VARIANT_TYPE_DOUBLE, numbers->data, numbers->len,
-                                     sizeof(double));
+    return g_variant_new_from_data(G_VARIANT_TYPE("ad"), numbers->data,
+                                   numbers->len * sizeof(double), true,
+                                   (GDestroyNotify)g_array_unref, numbers);
 }
 
 /* NULL if it is to be left out. */

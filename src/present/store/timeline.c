@@ -13,13 +13,15 @@ static GArray *read_numbers(const cJSON *list)
     return numbers;
 }
 
-StoredTimeline *stored_timeline_parse(const char *text, size_t length)
+/* Takes the text, which is NUL-ended. */
+static StoredTimeline *adopt_text(char *taken, size_t length)
 {
+    g_autofree char *text = taken;
     g_autoptr(cJSON) json = skim_json(text, length, (const char *[]){"stacks", "slices", NULL});
     if (!json)
         return NULL;
     StoredTimeline timeline = {
-        .text = g_strndup(text, length),
+        .text = g_steal_pointer(&text),
         .edges = read_numbers(json_get(json, "edges")),
         .threads = g_array_new(false, false, sizeof(TimelineThread)),
         .frames = g_ptr_array_new_with_free_func(g_free),
@@ -34,16 +36,22 @@ StoredTimeline *stored_timeline_parse(const char *text, size_t length)
                                  read_numbers(json_get(item, "cpu_s"))};
         g_array_append_val(timeline.threads, thread);
     }
-    cJSON_ArrayForEach (item, json_get(json, "frames"))
-        g_ptr_array_add(timeline.frames, g_strdup(cJSON_GetStringValue(item) ?: ""));
+    cJSON *frame;
+    cJSON_ArrayForEach (frame, json_get(json, "frames"))
+        g_ptr_array_add(timeline.frames, g_steal_pointer(&frame->valuestring) ?: g_strdup(""));
     return g_memdup2(&timeline, sizeof timeline);
+}
+
+StoredTimeline *stored_timeline_parse(const char *text, size_t length)
+{
+    return adopt_text(g_string_free(g_string_new_len(text, (gssize)length), false), length);
 }
 
 StoredTimeline *stored_timeline_read(const char *folder)
 {
     size_t length;
-    g_autofree char *text = files_read(folder, "timeline.json", &length);
-    return text ? stored_timeline_parse(text, length) : NULL;
+    char *text = files_read(folder, "timeline.json", &length);
+    return text ? adopt_text(text, length) : NULL;
 }
 
 void stored_timeline_free(StoredTimeline *timeline)

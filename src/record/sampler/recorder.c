@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-enum { STACK_LIMIT = 6000000, LOG_CAPACITY = 1 << 19 };
+enum { STACK_LIMIT = 6000000, LOG_CAPACITY = 1 << 18 };
 
 Recorder *recorder_new(const SamplerConfig *config, const UnwindArch *arch)
 {

@@ -1,13 +1,17 @@
-/* Samples by time, in bounded memory. When the log is full, its older samples that have one stack
- * and fall in one bucket of time become one entry, and the buckets widen as needed. The newest
- * samples keep their exact times. */
+/* Samples by time, in bounded memory. When the log is full, samples of one stack that follow each
+ * other become one entry. It takes the time of one of them, drawn by weight. So a stack's total
+ * stays exact, and its weight in any span of time stays right on average.
+ *
+ * The newest quarter of the log keeps its exact times, and so does the oldest eighth, which holds
+ * the warm-up. */
 #pragma once
 #include "data/profile/profile.h"
 
 typedef struct {
     GArray *samples; /* of ProfileSample, in time order */
     size_t capacity; /* it grows only if the distinct stacks alone come near it */
-    double bucket_s;
+    double all_weight;
+    double merged_weight; /* the most that an entry may reach by merging */
 } SampleLog;
 
 void sample_log_init(SampleLog *log, size_t capacity);

@@ -18,6 +18,9 @@
 #include "record/symbols/source_text.h"
 #include "run/publish/keep.h"
 
+#include <stdio.h>
+#include <unistd.h>
+
 typedef struct {
     const char *path;
     Result *result;
@@ -50,6 +53,30 @@ static bool has_weight(AnalysedGraph graph)
     return graph.tree && flame_total(graph.tree, FLAME_AFTER) > 0;
 }
 
+static bool write_piece(const GString *piece, void *file)
+{
+    return fwrite(piece->str, 1, piece->len, file) == piece->len;
+}
+
+static void save_folded(Folder *folder, const char *name, const FlameTree *tree)
+{
+    if (folder->keep_pages) {
+        g_autoptr(GString) text = g_string_new(NULL);
+        flame_write_folded(tree, text);
+        save(folder, name, text->str, text->len);
+        return;
+    }
+    g_autofree char *path = g_build_filename(folder->path, name, NULL);
+    unlink(path); /* the program can write in the folder, and may have left a link there */
+    FILE *file = fopen(path, "wxe");
+    bool is_written = file && setvbuf(file, NULL, _IONBF, 0) == 0 &&
+                      flame_stream_folded(tree, write_piece, file);
+    if (file && fclose(file) == 0 && is_written)
+        return;
+    error_set_errno(folder->failure ? NULL : &folder->failure, "cannot write %s", path);
+    unlink(path);
+}
+
 static void save_graph(Folder *folder, GraphKind kind, AnalysedGraph graph)
 {
     if (!has_weight(graph))
@@ -57,17 +84,16 @@ static void save_graph(Folder *folder, GraphKind kind, AnalysedGraph graph)
     const Result *result = folder->result;
     g_autofree char *folded = g_strconcat(graph_file_stem(kind), ".folded", NULL);
     g_autofree char *svg = g_strconcat(graph_file_stem(kind), ".svg", NULL);
-    g_autoptr(GString) text = g_string_new(NULL);
-    flame_write_folded(graph.tree, text);
-    save(folder, folded, text->str, text->len);
+    save_folded(folder, folded, graph.tree);
     size_t room = folder->keep_pages ? keep_room_for_image(result, kind) : 0;
     if (folder->keep_pages && !room)
         return;
     const char *event = result->profile.clock ? NULL : result->profile.event;
+    g_autoptr(GString) text = g_string_new(NULL);
     graph_draw(
         graph.tree,
         &(GraphSubject){kind, result->label, event, graph.ops, result->unit, .most_bytes = room},
-        g_string_truncate(text, 0));
+        text);
     save(folder, svg, text->str, text->len);
 }
 
@@ -115,20 +141,6 @@ static void *save_others(void *context)
     return NULL;
 }
 
-/* Two graphs that are drawn at once take twice the memory, most of it for their folded text. */
-static bool is_small(const FlameTree *tree)
-{
-    enum { MOST_FOLDED_BYTES = 6 << 20 };
-    g_autofree size_t *stack_bytes = g_new0(size_t, tree->nodes->len);
-    size_t all_bytes = 0;
-    for (uint32_t i = FLAME_ROOT + 1; i < tree->nodes->len; i++) {
-        const FlameNode *node = flame_node(tree, i);
-        stack_bytes[i] = stack_bytes[node->parent] + flame_name(tree, node->name)->length + 1;
-        all_bytes += node->self[FLAME_AFTER] > 0 ? stack_bytes[i] : 0;
-    }
-    return all_bytes <= MOST_FOLDED_BYTES;
-}
-
 /* Takes the analysis, and returns its result. */
 static Result *draw(Analysis *taken, const Recording *recording, const char *path, bool keep_pages)
 {
@@ -147,8 +159,7 @@ static Result *draw(Analysis *taken, const Recording *recording, const char *pat
     others.graphs[kind].tree = NULL;
     GThread *thread = NULL;
     if (has_weight(leading)) {
-        if (is_small(leading.tree))
-            thread = g_thread_try_new("drawing", save_others, &others, NULL);
+        thread = g_thread_try_new("drawing", save_others, &others, NULL);
         save_graph(&folder, kind, leading);
         save_lines(&folder, recording, kind, leading.tree);
     }

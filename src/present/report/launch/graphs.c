@@ -53,8 +53,8 @@ static void add_explorer(GString *page, const char *data)
              "</label><label>to <input id='to' type='number' min='0' step='any' "
              "autocomplete='off'> s</label>\n<button id='show-callers'>Callers</button></div>\n"
              "<div id='flame'></div></div>\n<script src='../launch.js'></script>\n");
-    g_string_append_printf(page, "<script id='launch-data' type='application/json'>%s</script>\n",
-                           data);
+    g_string_append(page, "<script id='launch-data' type='application/json'>");
+    g_string_append(g_string_append(page, data), "</script>\n");
 }
 
 void launch_page_add_graphs(GString *page, const Result *result, const StoredTimeline *timeline,

@@ -3,6 +3,7 @@
 #include "data/result/facts.h"
 #include "data/result/json.h"
 #include "flame/colour.h"
+#include "flame/put.h"
 #include "present/store/timeline_stacks.h"
 
 /* Five bits to a letter, lowest first. A letter from the second half means that more follow. */
@@ -81,6 +82,12 @@ char *launch_page_data(const Result *result, const StoredTimeline *timeline)
     add_stacks(data, stacks);
 
     g_autofree char *line = json_to_line(data);
-    g_auto(GStrv) pieces = g_strsplit(line, "<", -1);
-    return g_strjoinv("\\u003c", pieces);
+    GString *safe = g_string_new(NULL);
+    for (const char *at = line; *at; at += *at != '\0') {
+        const char *sign = strchrnul(at, '<');
+        put_bytes(safe, at, sign - at);
+        put(safe, *sign ? "\\u003c" : "");
+        at = sign;
+    }
+    return g_string_free(safe, false);
 }

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_CHARGES = 200000 };
+enum { MOST_CHARGES = 120000 };
 /* How long after an exit the counters' report of it may come. */
 static const double REPORT_WAIT_S = 0.15;
 

@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { MOST_LOOKS_AT_ONCE = 8, LOG_CAPACITY = 1 << 18 };
+enum { MOST_LOOKS_AT_ONCE = 8, LOG_CAPACITY = 1 << 17 };
 /* A thread is idle while its CPU is under this share of what the busiest used in its lifetime. */
 static const double IDLE_SHARE = 0.02;
 static const double NOTABLE_SHARE = 0.1;
