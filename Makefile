@@ -1,5 +1,5 @@
 # `make` builds build/simmer. docs/development.md describes the other targets.
-VERSION := 0.2.0
+VERSION := 0.3.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
 
@@ -13,7 +13,7 @@ INCLUDES := -I. -Isrc -isystem $(BUILD)/generated \
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -DSIMMER_VERSION='"$(VERSION)"' $(INCLUDES) $(WARNINGS) \
             $(foreach limit,MIN_REQUIRED MAX_ALLOWED,-DGLIB_VERSION_$(limit)=GLIB_VERSION_$(subst .,_,$(GLIB)))
 COMPILE = $(CC) $(LANGUAGE) $(CPPFLAGS) $(CFLAGS) -MMD -MP
-LIBRARIES := -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES)) -lpfm -liberty -lm -pthread
+LIBRARIES := -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES)) -liberty -lm -pthread
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
 
 files = $(sort $(shell find flame src $(1)))

@@ -79,7 +79,8 @@ FlameKind flame_kind_of(const char *name, size_t *label_length)
     size_t length = *label_length = strlen(name);
     for (FlameKind kind = 0; kind < FLAME_KINDS; kind++) {
         size_t suffix = strlen(KINDS[kind].suffix);
-        if (suffix > 0 && length > suffix && g_str_equal(name + length - suffix, KINDS[kind].suffix)) {
+        if (suffix > 0 && length > suffix &&
+            g_str_equal(name + length - suffix, KINDS[kind].suffix)) {
             *label_length -= suffix;
             return kind;
         }

@@ -25,9 +25,8 @@ static unsigned digit_of(const Candidate *candidate, size_t place)
 {
     uint64_t width;
     memcpy(&width, &candidate->width, sizeof width);
-    return place < sizeof candidate->depth
-               ? candidate->depth >> 8 * place & 0xff
-               : ~width >> 8 * (place - sizeof candidate->depth) & 0xff;
+    return place < sizeof candidate->depth ? candidate->depth >> 8 * place & 0xff
+                                           : ~width >> 8 * (place - sizeof candidate->depth) & 0xff;
 }
 
 /* In this order a box comes after its caller, so any first part of the list is a whole graph. It is

@@ -24,7 +24,7 @@ $(BUILD)/tests/unit/%_test: $(BUILD)/tests/unit/%_test.o $(BUILD)/libsimmer.a
 	@$(LINK) -lcmocka
 
 $(BUILD)/tests/unit/%.run: $(BUILD)/tests/unit/%
-	$<
+	SIMMER_CACHE=off $<
 
 # Each fuzzer's seeds, which include its findings, run as ordinary tests.
 $(BUILD)/tests/fuzz/%_replay: $(BUILD)/tests/fuzz/%_fuzz.o $(BUILD)/tests/fuzz/replay.o $(BUILD)/libsimmer.a

@@ -104,6 +104,7 @@ class Simmer:
         options.setdefault("stdout", subprocess.PIPE)
         options.setdefault("stderr", subprocess.PIPE)
         options["env"] = {**os.environ, "HOME": str(self.cwd), "PATH": "/usr/bin:/bin:/usr/sbin",
+                          "SIMMER_CACHE": f"{Path(self.path).parent}/cache-{int(self.ordinary)}",
                           **(env or {})}
         if self.ordinary and os.geteuid() == 0:
             options.update(user=NOBODY, group=NOBODY, extra_groups=[])

@@ -17,7 +17,7 @@ from stored_results import lines_of
 SILENCE_S = 4
 IMPATIENT = {"SIMMER_SSH_TIMEOUT": str(SILENCE_S)}
 # What a bare host lacks. Its sshd and its shell need none of these.
-HIDDEN_LIBRARIES = ("libglib", "libdw", "libelf", "libcjson", "libisal", "libpfm", "libprotobuf")
+HIDDEN_LIBRARIES = ("libglib", "libdw", "libelf", "libcjson", "libisal", "libprotobuf")
 
 
 def free_port():
@@ -214,6 +214,8 @@ class Network:
         libraries = [Path(word).resolve() for word in listing.stdout.split()
                      if word.startswith("/") and Path(word).name.startswith(HIDDEN_LIBRARIES)]
         assert libraries
+        # simmer loads this one only when it is needed, so ldd does not list it.
+        libraries += {path.resolve() for path in Path("/usr/lib").glob("*/libpfm.so.4")}
         setup = [f"mount --bind /dev/null {library}" for library in libraries]
         setup += [f"mount -t tmpfs none {folder}"
                   for folder in (ROOT, Path(simmer_path).parent, *hide)]

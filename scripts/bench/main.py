@@ -25,8 +25,10 @@ ROUNDS = int(os.environ.get("ROUNDS", 3))
 SECONDS = float(os.environ.get("SECONDS_EACH", 10))
 SIMMER = Path(sys.argv[1]).resolve()
 # The least that the peer's cost over simmer's may be. Anything not listed must reach 1.
-GOALS = {("cpython", "perf dwarf", "CPU"): 10, ("cpython", "perf dwarf", "wait"): 10,
-         ("cpython", "perf dwarf", "memory"): 4, ("draw", "flamegraph.pl", "CPU"): 15,
+GOALS = {("cpython", "perf dwarf", "CPU"): 22, ("cpython", "perf dwarf", "wait"): 51,
+         ("cpython", "perf dwarf", "memory"): 23, ("debuginfo", "samply import", "CPU"): 2,
+         ("later", "samply import", "CPU"): 5, ("node", "samply import", "CPU"): 4,
+         ("launch", "first release", "time"): 2, ("draw", "flamegraph.pl", "CPU"): 15,
          ("latency", "json.loads", "CPU"): 2, ("python", "py-spy", "CPU"): 2}
 # Sampling may slow a program by this many points more than a bare timer does.
 MOST_POINTS_OVER_TIMER = 1
@@ -56,9 +58,15 @@ def profile_row(row: str) -> None:
     command = programs.PROGRAMS[row](SECONDS)
     # perf gives no Python frames, so simmer is not charged for them here.
     options = ["--runtime", "none"] if row == "cpython" else []
-    tools = {"simmer": profilers.simmer(SIMMER, *options),
+    is_first = row == "debuginfo"
+    if not is_first:
+        measure(profilers.simmer(SIMMER, *options), programs.PROGRAMS[row](SECONDS / 10))
+    tools = {"simmer": profilers.simmer(SIMMER, *options, is_first=is_first),
              "perf dwarf": profilers.perf("dwarf,32768"),
-             "simmer -g": profilers.simmer(SIMMER, "-g"), "perf -g": profilers.perf("fp")}
+             "simmer -g": profilers.simmer(SIMMER, "-g", is_first=is_first),
+             "perf -g": profilers.perf("fp")}
+    if row == "cpython":
+        tools["simmer, first"] = profilers.simmer(SIMMER, *options, is_first=True)
     if profilers.has_samply():
         tools["samply import"] = profilers.samply
     costs: dict[str, list[Cost]] = {name: [] for name in tools}
@@ -72,6 +80,30 @@ def profile_row(row: str) -> None:
         show(row, peer, "memory", "MiB", [c.rss_mib for c in ours], [c.rss_mib for c in theirs],
              goal=None)
         print(f"{row:10} {peer:14} scratch {'':9} {median(c.scratch_mib for c in theirs):9.3f} MiB")
+    if "simmer, first" in costs:
+        show("  first", "perf dwarf", "CPU", "s", [c.cpu_s for c in costs["simmer, first"]],
+             [c.cpu_s for c in costs["perf dwarf"]])
+
+
+def later_row(row: str) -> None:
+    """The large binary's launches in a suite, after the one that fills the cache."""
+    if not profilers.has_samply():
+        print(f"{row:10} is left out, as samply is not on the PATH; conda-forge has it")
+        return
+    command = programs.large_binary(SECONDS)
+    measure(profilers.simmer(SIMMER), command)
+    pairs = [(profilers.suite(SIMMER, command, 3)[0], measure(profilers.samply, command).cpu_s)
+             for _ in range(ROUNDS)]
+    show(row, "samply import", "CPU", "s", [pair[0] for pair in pairs], [pair[1] for pair in pairs])
+
+
+def launch_row(row: str) -> None:
+    """What is left of a launch when the program does nothing."""
+    builds = (SIMMER, programs.first_release())
+    rounds = [[profilers.suite(simmer, ["true"], 100) for simmer in builds] for _ in range(ROUNDS)]
+    for index, what in enumerate(("CPU", "time")):
+        show(row, "first release", what, "ms", [1e3 * ours[index] for ours, _ in rounds],
+             [1e3 * theirs[index] for _, theirs in rounds])
 
 
 def python_row(row: str) -> None:
@@ -202,6 +234,7 @@ def together_row(_: str) -> None:
 
 ROWS: dict[str, Callable[[str], None]] = {
     **{name: profile_row for name in programs.PROGRAMS},
+    "later": later_row, "launch": launch_row,
     "python": python_row, "slowdown": slowdown_row, "switches": switches_row, "growth": growth_row,
     "waiting": waiting_row, "draw": draw_row, "latency": latency_row, "index": index_row,
     "together": together_row, "gate": gate_row,
@@ -215,7 +248,9 @@ def main() -> None:
     print(f"{'work':10} {'peer':14} {'':7} {'simmer':>9} {'peer':>9} {'':4}",
           "peer over simmer: median (range)")
     for row in wanted:
-        ROWS[row](row)
+        with tempfile.TemporaryDirectory() as cache:
+            os.environ["SIMMER_CACHE"] = cache
+            ROWS[row](row)
     if missed:
         raise SystemExit(f"goals missed: {'; '.join(missed)}")
 

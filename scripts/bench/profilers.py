@@ -59,11 +59,27 @@ def timer(hertz: int) -> Profiler:
     return profile
 
 
-def simmer(program: Path, *options: str) -> Profiler:
+def simmer(program: Path, *options: str, is_first: bool = False) -> Profiler:
+    """A first launch finds its cache empty."""
     def profile(command: Command, folder: Path) -> list[Usage]:
-        usage = run([program, "run", *options, "--", *command], folder)
+        usage = run([program, "run", *options, "--", *command], folder,
+                    env={"SIMMER_CACHE": str(folder / "cache")} if is_first else None)
         return [usage, Usage(0, json.loads((folder / "output").read_text())["self"]["rss"])]
     return profile
+
+
+def suite(program: Path, command: Command, launches: int) -> tuple[float, float]:
+    """simmer's own CPU for each launch of a suite, and the time that each takes in all."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        workload = {"label": "work", "command": [str(word) for word in command]}
+        plan = {"rounds": launches, "workloads": [workload]}
+        (folder / "suite.json").write_text(json.dumps(plan))
+        start = time.monotonic()
+        usage = run([program, "suite", "suite.json"], folder)
+        took_s = time.monotonic() - start
+        results = [json.loads(line) for line in (folder / "output").read_text().splitlines()]
+    return (usage.cpu_s - sum(result["cpu_s"] for result in results)) / launches, took_s / launches
 
 
 def require_perf() -> None:

@@ -9,6 +9,7 @@ Command = list[Union[str, Path]]
 WORK = Path(__file__).resolve().parent / "work"
 ROOT = WORK.parents[2]
 BUILT = ROOT / "build" / "bench"
+FIRST_RELEASE = "2201d75"
 
 
 def is_stale(made: Path, *sources: Path) -> bool:
@@ -21,6 +22,17 @@ def build(source: Path) -> Path:
     if is_stale(program, source):
         subprocess.run(["gcc", "-O2", "-g", "-pthread", source, "-o", program], check=True)
     return program
+
+
+def first_release() -> Path:
+    """simmer as it was first released, built from the repository's history."""
+    folder = BUILT / FIRST_RELEASE
+    if is_stale(folder / "build" / "simmer"):
+        folder.mkdir(exist_ok=True)
+        archive = subprocess.check_output(["git", "-C", ROOT, "archive", FIRST_RELEASE])
+        subprocess.run(["tar", "x", "-C", folder], input=archive, check=True)
+        subprocess.run(["make", "-s", "-j2", "-C", folder, "BUILD=build"], check=True)
+    return folder / "build" / "simmer"
 
 
 def cpython(seconds: float) -> Command:

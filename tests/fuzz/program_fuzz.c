@@ -6,6 +6,7 @@
 #include "pretend.h"
 #include "record/sampler/glimpses/search.h"
 #include "record/symbols/module_files.h"
+#include "record/symbols/module_inlined.h"
 #include "record/symbols/module_names.h"
 
 enum { GENERATES = 1, MOVES = 2, SP_AMONG_SAMPLED = 7, PC_AMONG_SAMPLED = 8 };

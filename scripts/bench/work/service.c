@@ -2,7 +2,9 @@
  * and then works down one of 16 paths of calls.
  *
  *   service THREADS CORES      all the threads together use about that many cores, until stopped */
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
 #include <poll.h>
 #include <pthread.h>
 #include <semaphore.h>

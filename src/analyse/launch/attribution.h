@@ -8,8 +8,8 @@
 #include "data/recording/accounts.h"
 
 typedef struct {
-    double cpu_s;            /* of the tree, in all the spans together */
-    double hidden_system_s;  /* the part of it in the kernel, if that could not be sampled */
+    double cpu_s;             /* of the tree, in all the spans together */
+    double hidden_system_s;   /* the part of it in the kernel, if that could not be sampled */
     const Accounts *accounts; /* its threads' CPU need not add up to `cpu_s` */
 } MeasuredCpu;
 

@@ -103,8 +103,8 @@ static void describe_calls(const FlameTree *tree, const FlameFunction *top, guin
         for (guint rank = 0; node->self[FLAME_AFTER] > 0 && rank < count; rank++)
             totals[rank] += under[i] >> rank & 1 ? node->self[FLAME_AFTER] : 0;
         if (own && owners[owner->parent])
-            by_caller[(size_t)names[flame_node(tree, owners[owner->parent])->name] * count + own - 1] +=
-                node->self[FLAME_AFTER];
+            by_caller[(size_t)names[flame_node(tree, owners[owner->parent])->name] * count + own -
+                      1] += node->self[FLAME_AFTER];
     }
     for (guint rank = 0; rank < count; rank++) {
         ResultFunction *row = &rows[rank];

@@ -107,7 +107,8 @@ static void weigh_slices(const Findings *findings, const GArray *slices, bool wa
 
 static int compare_ids(const void *a, const void *b)
 {
-    return (*(const uint32_t *)a > *(const uint32_t *)b) - (*(const uint32_t *)a < *(const uint32_t *)b);
+    return (*(const uint32_t *)a > *(const uint32_t *)b) -
+           (*(const uint32_t *)a < *(const uint32_t *)b);
 }
 
 /* The positions in `weights`, slice by slice. Those of slice n end before the place `ends[n]`. */
@@ -196,8 +197,9 @@ cJSON *timeline_make(const Findings *findings)
     if (findings->profile) {
         g_autoptr(FlameTree) tree = merge_by_name(findings->profile, weights);
         describe_stacks(tree, timeline);
-        json_set(timeline, "slices",
-                 describe_slices(weights, slices->len, tree->nodes->len, graph_folded_scale(findings)));
+        json_set(
+            timeline, "slices",
+            describe_slices(weights, slices->len, tree->nodes->len, graph_folded_scale(findings)));
     }
     return timeline;
 }

@@ -20,7 +20,7 @@ static bool are_equal(const ProfileFrame *a, const ProfileFrame *b)
 void frame_names_init(FrameNames *names)
 {
     *names = (FrameNames){g_array_new(false, false, sizeof(ProfileFrame)),
-.text = g_string_chunk_new(16384)};
+                          .text = g_string_chunk_new(16384)};
 }
 
 void frame_names_clear(FrameNames *names)

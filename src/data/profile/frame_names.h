@@ -38,7 +38,7 @@ bool frame_is_marker(const ProfileFrame *frame, const char *marker);
 
 typedef struct {
     GArray *all; /* of ProfileFrame, by id */
-    IdMap ids; /* plus one, by hash */
+    IdMap ids;   /* plus one, by hash */
     GStringChunk *text;
 } FrameNames;
 

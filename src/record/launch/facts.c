@@ -36,6 +36,11 @@ void facts_add_options(Result *facts, const LaunchOptions *options)
 
 void facts_add_commit(Result *facts, const LaunchPlan *plan, const LaunchOptions *options)
 {
+    if (options->known_commit) {
+        facts->commit =
+            g_str_equal(options->known_commit, "-") ? NULL : g_strdup(options->known_commit);
+        return;
+    }
     g_autofree char *folder =
         plan->program ? g_strdup(plan->cwd) : g_strdup_printf("/proc/%.0f/cwd", options->pid);
     g_autofree char *printed = NULL;

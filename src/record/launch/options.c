@@ -211,6 +211,8 @@ static const LaunchOption TABLE[] = {
     {"bench-min-time", 0, "S", NULL, parse_length, FIELD(bench_min_s)},
     {"discard", 0, "WHEN", NULL, parse_text, FIELD(discard)},
     {"hang-limit", 0, "S", NULL, parse_length, FIELD(hang_limit_s)},
+    {"usual-cpu", 0, "S", NULL, parse_length, FIELD(usual_cpu_s)},
+    {"known-commit", 0, "HASH", NULL, parse_text, FIELD(known_commit)},
     {"together-fd", 0, "FD", NULL, parse_whole, FIELD(together_fd)},
     {"together-cpu", 0, "CPU", NULL, parse_list, FIELD(together_cpus)},
     {"no-index", 0, NULL, NULL, parse_flag, FIELD(no_index)},

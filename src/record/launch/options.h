@@ -44,7 +44,10 @@ typedef struct {
     double bench_min_s;
     char *discard;       /* store nothing: "always", or "if-ok" */
     double hang_limit_s; /* in place of the cap: a launch that lasts this long has failed */
-    double together_fd;  /* it is one side of a round of --together: see features/together.h */
+    /* What a suite's earlier launches of the same command showed. */
+    double usual_cpu_s; /* the most CPU that any of them took */
+    char *known_commit; /* or "-" if there was none */
+    double together_fd; /* it is one side of a round of --together: see features/together.h */
     GPtrArray *together_cpus;
 
     GPtrArray *given; /* each option that was set, as "--name" or "--name=value" */

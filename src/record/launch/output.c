@@ -157,6 +157,9 @@ void output_follow(Output *output)
     close(output->program_fd);
     output->program_fd = -1;
     output->source = g_unix_fd_add(output->fd, G_IO_IN | G_IO_HUP, on_readable, output);
+    /* Without this, GLib removes the descriptor during each dispatch, which costs a second wake-up.
+     */
+    g_source_set_can_recurse(g_main_context_find_source_by_id(NULL, output->source), true);
 }
 
 void output_catch_up(Output *output)

@@ -138,6 +138,7 @@ static Sampler *open_sampler_of(Launch *launch, const PerfEvent *event, const GA
         .perf_data_path = event && options->perf_data ? perf_data : NULL,
         .symbol_folders = options->symbols,
         .jit = launch->jit,
+        .usual_cpu_s = options->usual_cpu_s,
     };
     if (launch->inner->keeper)
         return sampler_open(&config, launch->inner->pid, launch->warnings, error);

@@ -12,7 +12,7 @@
 /* An errno that perf_event_open(2) never sets. */
 enum { KERNEL_IS_REFUSED = ENOKEY };
 
-/* simmer's own defaults, which libpfm4 forgets when LIBPFM_FORCE_PMU names another PMU. */
+/* simmer's own defaults, for which libpfm4 need not be loaded. */
 static const struct {
     const char *name;
     uint32_t type;
@@ -32,6 +32,7 @@ static bool encode_default(const char *name, struct perf_event_attr *attr)
         if (strcmp(name, DEFAULT_EVENTS[i].name) == 0) {
             attr->type = DEFAULT_EVENTS[i].type;
             attr->config = DEFAULT_EVENTS[i].config;
+            attr->exclude_hv = attr->exclude_guest = true; /* as libpfm4 has them */
             return true;
         }
     }
@@ -84,9 +85,10 @@ static bool parse_plain(const char *name, PerfEvent *event, GError **error)
 {
     unsigned precision = 0;
     g_autofree char *spelling = respell_modifiers(name, &precision);
-    const char *fault = pfm_encode(spelling, &event->attr);
+    const char *fault =
+        encode_default(name, &event->attr) ? NULL : pfm_encode(spelling, &event->attr);
     event->attr.size = sizeof event->attr;
-    if (!fault || encode_default(name, &event->attr)) {
+    if (!fault) {
         event->attr.precise_ip = MIN(precision, 3);
         return true;
     }

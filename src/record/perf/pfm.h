@@ -10,6 +10,10 @@ typedef struct {
     GStrv masks; /* its unit masks, as in NAME:MASK */
 } PfmEvent;
 
+/* The library's tables take milliseconds and megabytes to load, and most launches need none. So the
+ * functions below load it when they are called. Returns NULL, or what is wrong. */
+const char *pfm_load(void);
+
 /* Encodes the event into a zeroed `attr`. Returns NULL, or libpfm4's words for what is wrong. */
 const char *pfm_encode(const char *name, struct perf_event_attr *attr);
 

@@ -132,6 +132,8 @@ static bool admit(ProcTree *tree, pid_t pid)
 
 void proc_tree_scan(ProcTree *tree)
 {
+    if (tree->keeper && keeper_state_read(tree->keeper).tree_empty)
+        return;
     /* /proc/PID/task/TID/children would cost a file per thread, and not every kernel has it. */
     g_autoptr(GArray) pids = proc_list_processes();
     GHashTable *strangers = g_hash_table_new(NULL, NULL);

@@ -103,14 +103,13 @@ char *runtime_user_settings(char *const *command, char *const *environment, cons
     g_autofree char *line = g_strjoinv(" ", (char **)command);
     append_without(settings, line, json_get_text(added, ARGUMENTS));
     for (; *environment; environment++) {
-        g_auto(GStrv) parts = g_strsplit(*environment, "=", 2);
-        if (!parts[0] || !parts[1])
+        const char *sign = strchr(*environment, '=');
+        g_autofree char *name = sign && added ? g_strndup(*environment, sign - *environment) : NULL;
+        const char *ours = name ? json_get_text(added, name) : NULL;
+        if (!sign || g_strcmp0(sign + 1, ours) == 0)
             continue;
-        const char *ours = json_get_text(added, parts[0]);
-        if (g_strcmp0(parts[1], ours) == 0)
-            continue;
-        g_string_append_printf(settings, "%s=", parts[0]);
-        append_without(settings, parts[1], ours);
+        g_string_append_len(settings, *environment, sign + 1 - *environment);
+        append_without(settings, sign + 1, ours);
     }
     return g_string_free(settings, false);
 }

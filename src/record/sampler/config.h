@@ -13,4 +13,5 @@ typedef struct {
     const char *perf_data_path;      /* or NULL */
     const GPtrArray *symbol_folders; /* of paths that hold unstripped binaries */
     JitSet *jit;
+    double usual_cpu_s; /* the most that the program has been seen to take; 0 or NaN if not known */
 } SamplerConfig;

@@ -41,7 +41,7 @@ static uint64_t set_rate(struct perf_event_attr *attr, const SamplerConfig *conf
         return GUESSED_HZ;
     uint64_t asked = config->period ? NS_PER_S / config->period : config->frequency;
     uint64_t rate = CLAMP(asked, 1, read_highest_rate());
-    if (rate < asked)
+    if (rate < asked && asked != G_MAXINT32) /* which stands for "-F max" */
         warnings_add(warnings,
                      "%" PRIu64 " samples a second are more than the kernel allows, so simmer took "
                      "%" PRIu64 "; ask for fewer, or raise kernel.perf_event_max_sample_rate.",
@@ -152,6 +152,16 @@ static void warn_of_small_rings(Warnings *warnings, size_t ring_bytes, uint32_t 
                  ring_bytes / KIB, copies);
 }
 
+/* The kernel clears a ring when it is mapped, which is a fifth of the cost of a brief launch. One
+ * that is known to be brief gets rings that each hold all its samples several times over. */
+static double choose_ring_seconds(const SamplerConfig *config)
+{
+    enum { TIMES_OVER = 4 };
+    bool is_known = config->usual_cpu_s > 0 && perf_event_is_clock(config->event);
+    return is_known ? CLAMP(TIMES_OVER * config->usual_cpu_s, RING_SECONDS / 8, RING_SECONDS)
+                    : RING_SECONDS;
+}
+
 static bool open_largest(Feeds *feeds, const SamplerConfig *config, const UnwindArch *arch,
                          const GArray *cpus, pid_t tid, Warnings *warnings)
 {
@@ -161,7 +171,7 @@ static bool open_largest(Feeds *feeds, const SamplerConfig *config, const Unwind
     struct perf_event_attr attr = make_inherited(config->event->attr);
     set_call_graph(&attr, config, arch);
     uint32_t asked_stack_bytes = attr.sample_stack_user;
-    double samples = RING_SECONDS * (double)set_rate(&attr, config, warnings);
+    double samples = choose_ring_seconds(config) * (double)set_rate(&attr, config, warnings);
     size_t best =
         (size_t)MAX(samples * (asked_stack_bytes + SAMPLE_BYTES_BESIDES_STACK), AMPLE_RING_BYTES);
     size_t bytes = round_ring(

@@ -1,6 +1,7 @@
 #include "record/sampler/namer.h"
 
 #include "record/sampler/locations.h"
+#include "record/symbols/module_inlined.h"
 #include "record/symbols/module_rules.h"
 
 #include <math.h>

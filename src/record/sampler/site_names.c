@@ -1,5 +1,7 @@
 #include "record/sampler/site_names.h"
 
+#include "record/symbols/module_inlined.h"
+
 typedef struct {
     SiteName *names;
     const Sites *sites;
@@ -63,6 +65,9 @@ static void name_batch(gpointer batch, gpointer context)
         const Site *site = sites->pdata[i];
         naming->names[site->unwind.id] = name_site(naming, site);
     }
+    Module *module = ((const Site *)sites->pdata[0])->module;
+    if (naming->fully && module)
+        module_keep_names(module);
 }
 
 static gint compare_largest_first(gconstpointer left, gconstpointer right)
@@ -85,12 +90,15 @@ static GList *list_batches(const Sites *sites, uint32_t first)
     return g_list_sort(g_hash_table_get_values(by_module), compare_largest_first);
 }
 
+enum { SITES_WORTH_A_THREAD = 100 };
+
 static void add_names(GArray *names, Naming naming, guint threads)
 {
     GList *batches = list_batches(naming.sites, names->len);
     g_array_set_size(names, naming.sites->all->len);
     naming.names = (SiteName *)names->data;
-    threads = MIN(threads, g_list_length(batches));
+    threads = MIN(MIN(threads, g_list_length(batches)),
+                  1 + naming.sites->all->len / SITES_WORTH_A_THREAD);
     GThreadPool *pool =
         threads > 1 ? g_thread_pool_new(name_batch, &naming, (gint)threads, true, NULL) : NULL;
     /* A pool that could not start a thread, as under a limit on tasks, would never finish. */

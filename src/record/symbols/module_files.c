@@ -26,6 +26,7 @@ static void clear_names(ModuleNames *names)
     symbol_table_free(names->full);
     symbol_table_free(names->exported);
     g_clear_pointer(&names->go_files, g_hash_table_unref);
+    known_calls_free(names->known);
     line_tables_free(names->lines);
     inlines_free(names->inlines);
     debug_info_free(names->debug_info);

@@ -1,6 +1,7 @@
 /* The inside of a Module, for the files in this folder only, and access to its files: its own, and
  * the debug files that hold what was stripped from it. Each table is made on first use. */
 #pragma once
+#include "record/symbols/cache/known_calls.h"
 #include "record/symbols/debug/debug_search.h"
 #include "record/symbols/debug/inlines.h"
 #include "record/symbols/debug/line_tables.h"
@@ -24,12 +25,13 @@ typedef struct {
     GHashTable *foldings;  /* the same, to a Folding or NULL */
     const ElfFile *source; /* of `full` */
     SymbolTable *full, *exported;
-    GArray *expected; /* of uint64_t: the offsets that will be asked about; NULL for any */
+    GArray *expected;  /* of uint64_t: the offsets that will be asked about; NULL for any */
+    KnownCalls *known; /* NULL unless debug info was sought, and there is some */
     DebugInfo *debug_info;
     Inlines *inlines;
     LineTables *lines;
     GHashTable *go_files; /* a path in Go's table, by pointer, to its SourceFile */
-    bool tried_debug_info;
+    bool sought_debug_info, tried_debug_info;
 } ModuleNames;
 
 /* Why some of a module's frames have no name. */

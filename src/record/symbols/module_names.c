@@ -2,6 +2,7 @@
 
 #include "base/demangle.h"
 #include "record/symbols/module_files.h"
+#include "record/symbols/module_inlined.h"
 #include "record/symbols/module_rules.h"
 
 #include <inttypes.h>
@@ -122,65 +123,6 @@ static void add_go_inlined(Module *module, const GoFunction *function, uint64_t 
     }
 }
 
-/* NULL if none was announced. A stub is named without debug info, and no unit lists it. */
-static GArray *list_expected_addresses(Module *module)
-{
-    const GArray *offsets = module->names.expected;
-    GArray *addresses = offsets ? g_array_new(false, false, sizeof(uint64_t)) : NULL;
-    for (guint i = 0; offsets && i < offsets->len; i++) {
-        uint64_t address;
-        if (module_address(module, g_array_index(offsets, uint64_t, i), &address) &&
-            !plt_target(module_plt(module), address, &(PltTarget){0}))
-            g_array_append_val(addresses, address);
-    }
-    return addresses;
-}
-
-static Inlines *open_inlines(Module *module)
-{
-    ModuleNames *names = &module->names;
-    const ElfFile *file = module->debug_file;
-    if (names->tried_debug_info)
-        return names->inlines;
-    names->tried_debug_info = true;
-    if (!elf_file_has_section(file, ".debug_info"))
-        return NULL;
-    g_autoptr(GArray) addresses = list_expected_addresses(module);
-    if (!module->shared_debug_file && elf_file_has_section(file, ".gnu_debugaltlink"))
-        module->trouble.lacks_shared_part = true;
-    else if ((names->debug_info = debug_info_open(file, module->shared_debug_file, addresses)))
-        names->inlines = inlines_new(names->debug_info);
-    else
-        module->trouble.has_unreadable_debug_info = true;
-    if (names->debug_info)
-        names->lines = line_tables_read(names->debug_info, file, addresses);
-    return names->inlines;
-}
-
-static void add_inlined(Module *module, uint64_t address, CodeName *name)
-{
-    Inlines *inlines = open_inlines(module);
-    if (!inlines)
-        return;
-    LineTables *tables = module->names.lines;
-    /* One call more than there is room for, since that gives the last its line. */
-    InlinedCall chain[2 + MODULE_MAX_INLINED];
-    size_t count = inlines_at(inlines, address, chain, G_N_ELEMENTS(chain));
-    if (count && !name->function)
-        name->function = chain[0].name;
-    for (size_t i = 0; i < CLAMP(count, 1, 1 + MODULE_MAX_INLINED); i++) {
-        if (i > 0 && !chain[i].name)
-            continue;
-        if (i > 0)
-            name->inlined[name->inlined_count++] = chain[i].name;
-        const InlinedCall *next = &chain[i + 1];
-        name->lines[name->inlined_count] =
-            i + 1 < count
-                ? (CodeLine){line_tables_file(tables, address, next->call_file), next->call_line}
-                : line_tables_find(tables, address);
-    }
-}
-
 static void name_address(Module *module, uint64_t address, bool with_inlined, CodeName *name)
 {
     const GoTable *go = module_go_table(module);
@@ -203,7 +145,7 @@ static void name_address(Module *module, uint64_t address, bool with_inlined, Co
     /* Debug info describes just one of the functions that were folded, perhaps one that never ran.
      */
     if (with_inlined && !name->folded)
-        add_inlined(module, address, name);
+        module_add_inlined(module, address, name);
 }
 
 static void name_offset(Module *module, uint64_t offset, bool with_inlined, CodeName *name)
@@ -237,12 +179,4 @@ void module_expect(Module *module, uint64_t offset)
 void module_name_inlined(Module *module, uint64_t offset, CodeName *name)
 {
     name_offset(module, offset, true, name);
-}
-
-const char *module_name_callee(Module *module, uint64_t offset)
-{
-    uint64_t address;
-    Inlines *inlines = module->names.inlines;
-    return inlines && module_address(module, offset, &address) ? inlines_callee_at(inlines, address)
-                                                               : NULL;
 }

@@ -69,8 +69,8 @@ static void save_folded(Folder *folder, const char *name, const FlameTree *tree)
     g_autofree char *path = g_build_filename(folder->path, name, NULL);
     unlink(path); /* the program can write in the folder, and may have left a link there */
     FILE *file = fopen(path, "wxe");
-    bool is_written = file && setvbuf(file, NULL, _IONBF, 0) == 0 &&
-                      flame_stream_folded(tree, write_piece, file);
+    bool is_written =
+        file && setvbuf(file, NULL, _IONBF, 0) == 0 && flame_stream_folded(tree, write_piece, file);
     if (file && fclose(file) == 0 && is_written)
         return;
     error_set_errno(folder->failure ? NULL : &folder->failure, "cannot write %s", path);

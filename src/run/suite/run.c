@@ -17,10 +17,12 @@
 #include <math.h>
 #include <unistd.h>
 
-/* How long an entry's launches take. */
+/* How long an entry's launches take, and what each can leave the next to skip. */
 typedef struct {
     double last_s; /* 0 until one has been timed */
     unsigned left;
+    double most_cpu_s;  /* 0 until one has been ok */
+    const char *commit; /* interned */
 } Timing;
 
 typedef struct {
@@ -139,6 +141,11 @@ static LaunchOptions *make_options(Runner *runner, const Step *step, const Suite
         return NULL;
     add_role_options(options, runner, step, role, mode);
     add_number(options, "hang-limit", "", gate_hang_limit(runner->gate, step, sharers));
+    const Timing *earlier = &runner->timings[step->entry_index];
+    if (earlier->most_cpu_s > 0 && !role->name && !options->host) {
+        add_number(options, "usual-cpu", "", fmax(earlier->most_cpu_s, 0.01));
+        launch_options_set(options, "known-commit", earlier->commit, NULL);
+    }
     return g_steal_pointer(&options);
 }
 
@@ -223,7 +230,14 @@ static void run_at_once(Runner *runner, const Step *steps, guint count)
     double each_s = (clock_now_s() - start_s) / count;
     for (guint i = 0; i < count; i++) {
         Timing *timing = &runner->timings[steps[i].entry_index];
-        *timing = (Timing){each_s, timing->left - 1};
+        timing->last_s = each_s;
+        timing->left--;
+        EACH_POINTER (const Result, result, results[i]) {
+            if (result->ok) {
+                timing->most_cpu_s = fmax(timing->most_cpu_s, result->cpu_s);
+                timing->commit = g_intern_string(result->commit ?: "-");
+            }
+        }
         end_step(runner, &steps[i], results[i], !error);
     }
     if (error) {

@@ -75,7 +75,7 @@ ElfImage debug_copy_make(const ElfFile *file, UnitChoice choice)
     ImageSection sections[G_N_ELEMENTS(NEEDED) + 1];
     for (size_t i = 0; i < G_N_ELEMENTS(NEEDED); i++) {
         ElfSection section = elf_file_section(file, NEEDED[i]);
-        Inflater *inflater = inflater_new(&section);
+        Inflater *inflater = inflater_new_cached(file, &section);
         if (!inflater && (section.handle || i == 0))
             return (ElfImage){0};
         if (inflater) {

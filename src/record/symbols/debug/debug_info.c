@@ -18,10 +18,13 @@ enum {
 
 struct DebugInfo {
     Dwarf *dwarf;
+    Bytes entries; /* .debug_info, where libdw has it */
     DebugInfo *shared;
     GArray *units; /* of Range, whose value is the offset of a unit's header */
     bool units_complete;
+    bool is_split;
     const char *missing_part;
+    DieSkipper *skipper;
 
     Dwarf_Off walked;    /* libdw knows the units up to here */
     GHashTable *visited; /* the offsets of the units that were handed out */
@@ -115,6 +118,13 @@ static Dwarf *open_copy(DebugInfo *info, const GArray *addresses)
     return info->copy.elf ? dwarf_begin_elf(info->copy.elf, DWARF_C_READ, NULL) : NULL;
 }
 
+static Bytes find_section(Elf *elf, const char *name)
+{
+    ElfFile file = {.elf = elf};
+    file.bytes.data = (const uint8_t *)elf_rawfile(elf, &file.bytes.size);
+    return elf_file_section(&file, name).bytes;
+}
+
 static void add_unlisted_units(DebugInfo *info);
 
 DebugInfo *debug_info_open(const ElfFile *file, const ElfFile *shared, const GArray *addresses)
@@ -122,6 +132,7 @@ DebugInfo *debug_info_open(const ElfFile *file, const ElfFile *shared, const GAr
     DebugInfo *info = g_new(DebugInfo, 1);
     *info = (DebugInfo){.units = ranges_new(),
                         .visited = g_hash_table_new(NULL, NULL),
+                        .skipper = die_skipper_new(),
                         .file = file,
                         .shared_file = shared};
     read_unit_directory(info, file);
@@ -132,6 +143,7 @@ DebugInfo *debug_info_open(const ElfFile *file, const ElfFile *shared, const GAr
         debug_info_free(info);
         return NULL;
     }
+    info->entries = find_section(dwarf_getelf(info->dwarf), ".debug_info");
     if (shared)
         dwarf_setalt(info->dwarf, info->shared->dwarf);
     /* Several units may claim an address, and its lines must come from the same one as its names.
@@ -146,6 +158,7 @@ void debug_info_free(DebugInfo *info)
 {
     if (!info)
         return;
+    die_skipper_free(info->skipper);
     dwarf_end(info->dwarf);
     debug_info_free(info->shared);
     debug_info_free(info->whole);
@@ -215,6 +228,7 @@ static void prefer_split_unit(DebugInfo *info, Dwarf_Die *unit)
     if (dwarf_cu_info(unit->cu, NULL, &type, NULL, &split, NULL, NULL, NULL) != 0 ||
         type != DW_UT_skeleton)
         return;
+    info->is_split = true;
     if (split.addr)
         *unit = split;
     else if (dwarf_attr(unit, DW_AT_dwo_name, &name) || dwarf_attr(unit, DW_AT_GNU_dwo_name, &name))
@@ -261,11 +275,7 @@ bool debug_info_lines(DebugInfo *info, uint64_t address, UnitLines *lines)
 
 Bytes debug_info_section(const DebugInfo *info, const char *name)
 {
-    if (!info->copy.elf)
-        return elf_file_section(info->file, name).bytes;
-    ElfFile copy = {.elf = info->copy.elf};
-    copy.bytes.data = (const uint8_t *)elf_rawfile(copy.elf, &copy.bytes.size);
-    return elf_file_section(&copy, name).bytes;
+    return find_section(info->copy.elf ?: info->file->elf, name);
 }
 
 bool debug_info_unit(DebugInfo *info, uint64_t address, Dwarf_Die *unit)
@@ -308,6 +318,33 @@ bool debug_info_follow(DebugInfo *info, Dwarf_Die *die, unsigned attribute, Dwar
     return follow(&reference, target) ||
            (info->is_partial && dwarf_cu_getdwarf(die->cu) == info->dwarf &&
             follow_in_whole(info, die, attribute, target));
+}
+
+bool debug_info_holds(const DebugInfo *info, const Dwarf_Die *die)
+{
+    return (uintptr_t)die->addr - (uintptr_t)info->entries.data < info->entries.size &&
+           *(const uint8_t *)die->addr != 0;
+}
+
+char *debug_info_cache_key(const DebugInfo *info, Dwarf_Die *die, const char *what)
+{
+    enum { SMALLEST_WORTH_KEEPING = 512 << 10 };
+    Dwarf_Off offset = dwarf_dieoffset(die), start = offset - dwarf_cuoffset(die), end;
+    if (!debug_info_holds(info, die) ||
+        dwarf_nextcu(info->dwarf, start, &end, NULL, NULL, NULL, NULL) != 0 ||
+        end - start < SMALLEST_WORTH_KEEPING)
+        return NULL;
+    return elf_file_cache_key(info->file, what, offset);
+}
+
+DieSkipper *debug_info_skipper(const DebugInfo *info)
+{
+    return info->skipper;
+}
+
+bool debug_info_is_split(const DebugInfo *info)
+{
+    return info->is_split;
 }
 
 const char *debug_info_missing_part(const DebugInfo *info)

@@ -1,5 +1,6 @@
 /* A file's DWARF, opened so that only the units that are asked for are ever read. */
 #pragma once
+#include "record/symbols/debug/die_skipper.h"
 #include "record/symbols/elf/elf_file.h"
 
 #include <elfutils/libdw.h>
@@ -41,5 +42,17 @@ bool debug_info_follow(DebugInfo *info, Dwarf_Die *die, unsigned attribute, Dwar
 /* Adds the addresses of an entry's code to `ranges` (see ranges.h). */
 void debug_info_add_ranges(Dwarf_Die *die, GArray *ranges, uint64_t value);
 
+/* False for an entry of the shared file, of a .dwo file, or of a unit that was left packed. */
+bool debug_info_holds(const DebugInfo *info, const Dwarf_Die *die);
+
+/* A key in the cache for a list of what an entry holds; or NULL, as it is for an entry whose unit
+ * is quick to walk. */
+char *debug_info_cache_key(const DebugInfo *info, Dwarf_Die *die, const char *what);
+
+/* For the entries of `info`, and those that they refer to. */
+DieSkipper *debug_info_skipper(const DebugInfo *info);
+
+/* Whether any unit that was asked for is split into a .dwo file, found or not. */
+bool debug_info_is_split(const DebugInfo *info);
 /* The name of a split DWARF file (.dwo) that was needed and not found, or NULL. */
 const char *debug_info_missing_part(const DebugInfo *info);

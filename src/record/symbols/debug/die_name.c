@@ -2,24 +2,31 @@
 
 #include "base/demangle.h"
 #include "base/search.h"
+#include "record/symbols/cache/cache.h"
 
 #include <dwarf.h>
 
 enum { LONGEST_CHAIN = 16, DEEPEST_NESTING = 64 }; /* against loops in corrupt files */
+enum { FEWEST_CHILDREN_WORTH_KEEPING = 1000 };
 
 struct DieNames {
     DebugInfo *info;
+    KnownCalls *known;
     GHashTable *names;    /* by the address of a symbol, which units share, or of a declaration */
-    GHashTable *children; /* an entry's address, to a GPtrArray of its children's, which ascend */
+    GHashTable *children; /* an entry's address, to how far after it each child is (of uint32_t) */
+    GHashTable *origins;  /* the same names, by the address of a function or of what an inlined call
+                             refers to */
     int nesting;
 };
 
-DieNames *die_names_new(DebugInfo *info)
+DieNames *die_names_new(DebugInfo *info, KnownCalls *known)
 {
     DieNames *names = g_new0(DieNames, 1);
     names->info = info;
+    names->known = known;
     names->names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    names->children = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    names->children = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    names->origins = g_hash_table_new(NULL, NULL);
     return names;
 }
 
@@ -27,6 +34,7 @@ void die_names_free(DieNames *names)
 {
     g_hash_table_unref(names->names);
     g_hash_table_unref(names->children);
+    g_hash_table_unref(names->origins);
     g_free(names);
 }
 
@@ -66,26 +74,36 @@ static Identity identify(DieNames *names, Dwarf_Die *die)
     return identity;
 }
 
-static const GPtrArray *list_children(DieNames *names, Dwarf_Die *parent)
+static const GArray *list_children(DieNames *names, Dwarf_Die *parent)
 {
-    GPtrArray *children = g_hash_table_lookup(names->children, parent->addr);
-    if (!children) {
-        children = g_ptr_array_new();
+    GArray *children = g_hash_table_lookup(names->children, parent->addr);
+    if (children)
+        return children;
+    bool may_be_many =
+        dwarf_tag(parent) == DW_TAG_compile_unit || dwarf_tag(parent) == DW_TAG_namespace;
+    g_autofree char *key =
+        may_be_many ? debug_info_cache_key(names->info, parent, "children") : NULL;
+    if (!key || !(children = cache_load_array(key, sizeof(uint32_t)))) {
+        children = g_array_new(false, false, sizeof(uint32_t));
         Dwarf_Die child;
-        for (int end = dwarf_child(parent, &child); !end; end = dwarf_siblingof(&child, &child))
-            g_ptr_array_add(children, child.addr);
-        g_hash_table_insert(names->children, parent->addr, children);
+        EACH_CHILD (debug_info_skipper(names->info), &child, parent)
+            g_array_append_val(children, (uint32_t){(char *)child.addr - (char *)parent->addr});
+        if (key && children->len >= FEWEST_CHILDREN_WORTH_KEEPING)
+            cache_store_array(key, children);
     }
+    g_hash_table_insert(names->children, parent->addr, children);
     return children;
 }
 
 /* The child of `parent` that is `die` or holds it. DWARF has no links upward. */
 static bool child_toward(DieNames *names, Dwarf_Die *parent, const Dwarf_Die *die, Dwarf_Die *child)
 {
-    const GPtrArray *children = list_children(names, parent);
-    size_t before = COUNT_LEADING(i, children->len, children->pdata[i] <= die->addr);
-    return before > 0 &&
-           dwarf_die_addr_die(dwarf_cu_getdwarf(parent->cu), children->pdata[before - 1], child);
+    const GArray *children = list_children(names, parent);
+    const uint32_t *distances = (const uint32_t *)children->data;
+    ptrdiff_t wanted = (char *)die->addr - (char *)parent->addr;
+    size_t before = COUNT_LEADING(i, children->len, distances[i] <= wanted);
+    return before > 0 && dwarf_die_addr_die(dwarf_cu_getdwarf(parent->cu),
+                                            (char *)parent->addr + distances[before - 1], child);
 }
 
 static void append_type(DieNames *names, Dwarf_Die *type, GString *prefix)
@@ -174,9 +192,31 @@ static const char *name_by_scopes(DieNames *names, Identity *identity)
     return name;
 }
 
-const char *die_names_function(DieNames *names, Dwarf_Die *function)
+static const char *name_afresh(DieNames *names, Dwarf_Die *function)
 {
     Identity identity = identify(names, function);
     /* A C function's symbol, such as __GI_raise, is only an alias, and does not demangle. */
     return name_by_symbol(names, identity.symbol) ?: name_by_scopes(names, &identity);
+}
+
+const char *die_names_function(DieNames *names, Dwarf_Die *function)
+{
+    Dwarf_Attribute reference;
+    Dwarf_Die origin;
+    if (dwarf_tag(function) != DW_TAG_inlined_subroutine ||
+        !dwarf_formref_die(dwarf_attr(function, DW_AT_abstract_origin, &reference), &origin))
+        origin = *function;
+    const char *name = g_hash_table_lookup(names->origins, origin.addr);
+    if (name)
+        return name;
+    uint64_t place = KNOWN_ENTRIES + dwarf_dieoffset(&origin);
+    bool is_own = debug_info_holds(names->info, &origin);
+    KnownCall call = {0};
+    if (!is_own || !known_calls_find(names->known, place, &call, 1)) {
+        call.name = name_afresh(names, function);
+        if (is_own && names->nesting == 0)
+            known_calls_add(names->known, place, &call, 1);
+    }
+    g_hash_table_insert(names->origins, origin.addr, (void *)call.name);
+    return call.name;
 }

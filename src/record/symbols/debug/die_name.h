@@ -1,11 +1,12 @@
 /* The whole name of a function in DWARF, as its symbol would have given it. */
 #pragma once
+#include "record/symbols/cache/known_calls.h"
 #include "record/symbols/debug/debug_info.h"
 
 typedef struct DieNames DieNames;
 
-/* `info` must outlive the result. */
-DieNames *die_names_new(DebugInfo *info);
+/* Both must outlive the result. Names are sought in `known` first, and added to it. */
+DieNames *die_names_new(DebugInfo *info, KnownCalls *known);
 void die_names_free(DieNames *names);
 
 /* `function` is a subprogram or an inlined call of one. NULL if it has no name. The name lives as

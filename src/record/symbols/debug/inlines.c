@@ -1,5 +1,7 @@
 #include "record/symbols/debug/inlines.h"
 
+#include "data/profile/id_map.h"
+#include "record/symbols/cache/cache.h"
 #include "record/symbols/debug/die_name.h"
 #include "record/symbols/ranges.h"
 
@@ -7,11 +9,12 @@
 
 enum { DEEPEST_NESTING = 256 };
 
-/* A unit, a function or an inlined call. What it holds is listed when an address first falls in
- * it, so an interpreter's loop with thousands of inlined calls is walked once. */
+/* A unit, a function or an inlined call that an address has fallen in. What it holds is listed only
+ * then, and once, even for an interpreter's loop with thousands of inlined calls. */
 typedef struct {
     Dwarf_Die die;
-    GArray *inner; /* of Range, whose value is an index in `scopes`; NULL until listed */
+    GArray
+        *inner; /* of Range, whose value is how far its entry is after `die`; NULL until listed */
     bool is_searched_through;
     InlinedCall call; /* filled in when it is first wanted */
 } Scope;
@@ -19,8 +22,8 @@ typedef struct {
 struct Inlines {
     DebugInfo *info;
     DieNames *names;
-    GArray *scopes;
-    GHashTable *units; /* the address of a unit's entry, to its index in `scopes` */
+    GPtrArray *scopes;
+    IdMap scope_ids; /* plus one, by the address of the entry */
 };
 
 typedef enum {
@@ -29,17 +32,17 @@ typedef enum {
     FIND_CALLS,
 } Quest;
 
-static void scope_clear(void *scope)
+static void scope_free(void *scope)
 {
     g_clear_pointer(&((Scope *)scope)->inner, g_array_unref);
+    g_free(scope);
 }
 
-Inlines *inlines_new(DebugInfo *info)
+Inlines *inlines_new(DebugInfo *info, KnownCalls *known)
 {
     Inlines *inlines = g_new(Inlines, 1);
-    *inlines = (Inlines){info, die_names_new(info), g_array_new(FALSE, FALSE, sizeof(Scope)),
-                         g_hash_table_new(NULL, NULL)};
-    g_array_set_clear_func(inlines->scopes, scope_clear);
+    *inlines =
+        (Inlines){info, die_names_new(info, known), g_ptr_array_new_with_free_func(scope_free)};
     return inlines;
 }
 
@@ -48,14 +51,24 @@ void inlines_free(Inlines *inlines)
     if (!inlines)
         return;
     die_names_free(inlines->names);
-    g_array_unref(inlines->scopes);
-    g_hash_table_unref(inlines->units);
+    g_ptr_array_unref(inlines->scopes);
+    id_map_clear(&inlines->scope_ids);
     g_free(inlines);
 }
 
-static Scope *scope_at(const Inlines *inlines, size_t index)
+/* That of the entry that starts `distance` bytes after `outer`; or NULL. */
+static Scope *find_scope(Inlines *inlines, const Dwarf_Die *outer, uint64_t distance)
 {
-    return &g_array_index(inlines->scopes, Scope, index);
+    uintptr_t address = (uintptr_t)outer->addr + distance;
+    uint32_t id = id_map_find(&inlines->scope_ids, address);
+    if (id)
+        return inlines->scopes->pdata[id - 1];
+    Scope scope = {0};
+    if (!dwarf_die_addr_die(dwarf_cu_getdwarf(outer->cu), (void *)address, &scope.die))
+        return NULL;
+    g_ptr_array_add(inlines->scopes, g_memdup2(&scope, sizeof scope));
+    *id_map_slot(&inlines->scope_ids, address) = inlines->scopes->len;
+    return inlines->scopes->pdata[inlines->scopes->len - 1];
 }
 
 static bool may_hold(int tag, Quest quest)
@@ -78,54 +91,51 @@ static bool may_hold(int tag, Quest quest)
     }
 }
 
-static void collect(Inlines *inlines, Dwarf_Die *parent, Quest quest, int depth, GArray *ranges)
+static void collect(Inlines *inlines, Scope *scope, Dwarf_Die *parent, Quest quest, int depth)
 {
     int wanted = quest == FIND_CALLS ? DW_TAG_inlined_subroutine : DW_TAG_subprogram;
-    Scope scope = {0};
-    Dwarf_Die *die = &scope.die;
-    for (int end = dwarf_child(parent, die); !end; end = dwarf_siblingof(die, die)) {
-        int tag = dwarf_tag(die);
-        size_t before = ranges->len;
+    Dwarf_Die die;
+    EACH_CHILD (debug_info_skipper(inlines->info), &die, parent) {
+        int tag = dwarf_tag(&die);
         if (tag == wanted)
-            debug_info_add_ranges(die, ranges, inlines->scopes->len);
-        if (ranges->len > before)
-            g_array_append_val(inlines->scopes, scope);
+            debug_info_add_ranges(&die, scope->inner, (char *)die.addr - (char *)scope->die.addr);
         if (may_hold(tag, quest) && depth < DEEPEST_NESTING)
-            collect(inlines, die, quest, depth + 1, ranges);
+            collect(inlines, scope, &die, quest, depth + 1);
     }
 }
 
-static void list_inner(Inlines *inlines, size_t index, Quest quest)
+static void list_inner(Inlines *inlines, Scope *scope, Quest quest)
 {
-    Dwarf_Die die = scope_at(inlines, index)->die;
-    GArray *ranges = ranges_new();
-    collect(inlines, &die, quest, 0, ranges);
-    ranges_sort(ranges);
-    Scope *scope = scope_at(inlines, index);
-    scope_clear(scope);
-    scope->inner = ranges;
+    const char *what = quest == FIND_FUNCTIONS ? "functions" : "nested functions";
+    g_autofree char *key =
+        quest == FIND_CALLS ? NULL : debug_info_cache_key(inlines->info, &scope->die, what);
+    g_clear_pointer(&scope->inner, g_array_unref);
     scope->is_searched_through = quest != FIND_FUNCTIONS;
+    if (key && (scope->inner = cache_load_array(key, sizeof(Range))))
+        return;
+    scope->inner = ranges_new();
+    collect(inlines, scope, &scope->die, quest, 0);
+    ranges_sort(scope->inner);
+    if (key)
+        cache_store_array(key, scope->inner);
 }
 
-static const Range *find_inner(Inlines *inlines, size_t index, Quest quest, uint64_t address)
+static Scope *find_inner(Inlines *inlines, Scope *scope, Quest quest, uint64_t address)
 {
-    if (!scope_at(inlines, index)->inner)
-        list_inner(inlines, index, quest);
-    const Scope *scope = scope_at(inlines, index);
+    if (!scope->inner)
+        list_inner(inlines, scope, quest);
     if (!scope->is_searched_through && !ranges_find(scope->inner, address))
-        list_inner(inlines, index, FIND_NESTED_FUNCTIONS);
-    return ranges_find(scope_at(inlines, index)->inner, address);
+        list_inner(inlines, scope, FIND_NESTED_FUNCTIONS);
+    const Range *range = ranges_find(scope->inner, address);
+    return range ? find_scope(inlines, &scope->die, range->value) : NULL;
 }
 
-static size_t unit_index(Inlines *inlines, const Dwarf_Die *unit)
+static Scope *find_function(Inlines *inlines, uint64_t address)
 {
-    void *index;
-    if (g_hash_table_lookup_extended(inlines->units, unit->addr, NULL, &index))
-        return GPOINTER_TO_SIZE(index);
-    Scope scope = {*unit};
-    g_hash_table_insert(inlines->units, unit->addr, GSIZE_TO_POINTER(inlines->scopes->len));
-    g_array_append_val(inlines->scopes, scope);
-    return inlines->scopes->len - 1;
+    Dwarf_Die die;
+    Scope *unit =
+        debug_info_unit(inlines->info, address, &die) ? find_scope(inlines, &die, 0) : NULL;
+    return unit ? find_inner(inlines, unit, FIND_FUNCTIONS, address) : NULL;
 }
 
 static uint32_t read_number(Dwarf_Die *die, unsigned name, uint32_t otherwise)
@@ -137,13 +147,9 @@ static uint32_t read_number(Dwarf_Die *die, unsigned name, uint32_t otherwise)
 
 size_t inlines_at(Inlines *inlines, uint64_t address, InlinedCall *calls, size_t room)
 {
-    Dwarf_Die unit;
-    if (!debug_info_unit(inlines->info, address, &unit))
-        return 0;
     size_t count = 0;
-    const Range *range = find_inner(inlines, unit_index(inlines, &unit), FIND_FUNCTIONS, address);
-    for (; range && count < room; range = find_inner(inlines, range->value, FIND_CALLS, address)) {
-        Scope *scope = scope_at(inlines, range->value);
+    for (Scope *scope = find_function(inlines, address); scope && count < room;
+         scope = find_inner(inlines, scope, FIND_CALLS, address)) {
         if (!scope->call.name)
             scope->call = (InlinedCall){die_names_function(inlines->names, &scope->die),
                                         read_number(&scope->die, DW_AT_call_file, UINT32_MAX),
@@ -158,7 +164,7 @@ static bool find_callee(Inlines *inlines, Dwarf_Die *scope, uint64_t return_addr
                         Dwarf_Die *callee)
 {
     Dwarf_Die die;
-    for (int end = dwarf_child(scope, &die); !end; end = dwarf_siblingof(&die, &die)) {
+    EACH_CHILD (debug_info_skipper(inlines->info), &die, scope) {
         int tag = dwarf_tag(&die);
         bool is_gnu = tag == DW_TAG_GNU_call_site;
         Dwarf_Attribute attribute;
@@ -181,12 +187,9 @@ static bool find_callee(Inlines *inlines, Dwarf_Die *scope, uint64_t return_addr
 
 const char *inlines_callee_at(Inlines *inlines, uint64_t address)
 {
-    Dwarf_Die unit, callee;
-    if (!debug_info_unit(inlines->info, address, &unit))
-        return NULL;
-    const Range *range = find_inner(inlines, unit_index(inlines, &unit), FIND_FUNCTIONS, address);
-    if (!range ||
-        !find_callee(inlines, &scope_at(inlines, range->value)->die, address + 1, 0, &callee))
+    Dwarf_Die callee;
+    Scope *function = find_function(inlines, address);
+    if (!function || !find_callee(inlines, &function->die, address + 1, 0, &callee))
         return NULL;
     return die_names_function(inlines->names, &callee);
 }

@@ -1,11 +1,12 @@
 /* Finds the function at an address, and the functions inlined there, from DWARF debug info. */
 #pragma once
+#include "record/symbols/cache/known_calls.h"
 #include "record/symbols/debug/debug_info.h"
 
 typedef struct Inlines Inlines;
 
-/* `info` must outlive the result. */
-Inlines *inlines_new(DebugInfo *info);
+/* Both must outlive the result. `known` is as for die_names_new(). */
+Inlines *inlines_new(DebugInfo *info, KnownCalls *known);
 void inlines_free(Inlines *inlines);
 
 typedef struct {

@@ -1,6 +1,7 @@
 /* The format is that of section 6.2 of the DWARF 5 standard. */
 #include "record/symbols/debug/line_program.h"
 
+#include "base/each.h"
 #include "base/search.h"
 
 #include <dwarf.h>
@@ -117,6 +118,8 @@ typedef struct {
     LineRow now;
     LineRow last; /* the row before; it `is_found` unless a sequence has yet to start */
     LineRow *rows, *next, *end;
+    bool is_dropped;          /* the rest of this sequence is of no code in the file */
+    uint64_t lowest, highest; /* of the addresses of the stretch so far */
 } Machine;
 
 /* A row holds up to the address of the one that follows it. */
@@ -125,21 +128,27 @@ static inline void add_row(Machine *machine)
     uint64_t address = machine->now.address;
     if (!machine->last.is_found || address < machine->last.address) {
         /* Linkers move the rows of code that they drop to address 0 or 1, or to the very end. */
-        bool is_dropped = address <= 1 || machine->last.is_found;
+        machine->is_dropped = address <= 1 || machine->last.is_found;
         const LineRow *rows = machine->rows;
         size_t count = machine->end - rows;
-        machine->next = machine->rows +
-                        (is_dropped ? count : COUNT_LEADING(i, count, rows[i].address < address));
+        machine->next =
+            machine->rows +
+            (machine->is_dropped ? count : COUNT_LEADING(i, count, rows[i].address < address));
     }
     for (; machine->next < machine->end && machine->next->address < address; machine->next++)
         *machine->next =
             (LineRow){machine->next->address, machine->last.file, machine->last.line, true};
     machine->last = machine->now;
+    if (!machine->is_dropped) {
+        machine->lowest = MIN(machine->lowest, address);
+        machine->highest = address;
+    }
 }
 
 static const LineRow FIRST_ROW = {.file = 1, .line = 1, .is_found = true};
 
-static void run_extended(Machine *machine, Cursor *cursor)
+/* Returns whether it ended a sequence. */
+static bool run_extended(Machine *machine, Cursor *cursor)
 {
     Cursor operation = {cursor_bytes(cursor, cursor_leb128(cursor))};
     uint64_t opcode = cursor_unsigned(&operation, 1), width = operation.bytes.size - 1;
@@ -150,31 +159,44 @@ static void run_extended(Machine *machine, Cursor *cursor)
     } else if (opcode == DW_LNE_set_address && (width == 4 || width == 8)) {
         machine->now.address = cursor_unsigned(&operation, width);
     }
+    return opcode == DW_LNE_end_sequence;
 }
 
-static void run(Machine *machine, const Header *header)
+/* Most opcodes are "special": each stands for a step of the address and one of the line. */
+typedef struct {
+    uint16_t address;
+    int16_t line;
+} Step;
+
+static void list_steps(const Header *header, Step *steps)
 {
-    /* Most opcodes are "special": each stands for a step of the address and one of the line. */
-    struct {
-        uint16_t address;
-        int16_t line;
-    } steps[UINT8_MAX + 1];
     for (unsigned special = 0; special + header->opcode_base <= UINT8_MAX; special++) {
         steps[special].address = special / header->line_range * header->instruction_size;
         steps[special].line = (int16_t)(header->line_base + (int)(special % header->line_range));
     }
+}
+
+/* Returns where the next one starts. */
+static uint64_t run_stretch(Machine *machine, const Header *header, const Step *steps,
+                            uint64_t start)
+{
+    enum { STRETCH_BYTES = 400 };
     LineRow *now = &machine->now;
-    for (Cursor cursor = {header->program}; cursor.at < cursor.bytes.size && !cursor.failed;) {
+    for (Cursor cursor = {header->program, start};
+         cursor.at < cursor.bytes.size && !cursor.failed;) {
         uint8_t opcode = cursor.bytes.data[cursor.at++];
         if (opcode >= header->opcode_base) {
             now->address += steps[opcode - header->opcode_base].address;
             now->line += steps[opcode - header->opcode_base].line;
             add_row(machine);
+            if (cursor.at - start >= STRETCH_BYTES)
+                return cursor.at;
             continue;
         }
         switch (opcode) {
         case 0:
-            run_extended(machine, &cursor);
+            if (run_extended(machine, &cursor))
+                return cursor.at;
             break;
         case DW_LNS_copy:
             add_row(machine);
@@ -199,9 +221,41 @@ static void run(Machine *machine, const Header *header)
                 cursor_leb128(&cursor);
         }
     }
+    return header->program.size;
 }
 
-GArray *line_program_run(Bytes table, LineStrings strings, LineRow *rows, size_t count)
+static void run_all(Machine *machine, const Header *header, const Step *steps, GArray *stretches)
+{
+    for (uint64_t at = 0; at < header->program.size;) {
+        LineRow last = machine->last;
+        uint64_t start = at;
+        machine->lowest = last.is_found ? last.address : UINT64_MAX;
+        machine->highest = 0;
+        at = run_stretch(machine, header, steps, at);
+        LineStretch stretch = {machine->lowest, machine->highest, start,
+                               last.is_found,   last.file,        last.line};
+        if (stretches && stretch.lowest < stretch.highest)
+            g_array_append_val(stretches, stretch);
+    }
+}
+
+static void run_some(Machine *machine, const Header *header, const Step *steps, GArray *stretches)
+{
+    LineRow *rows = machine->rows;
+    size_t count = machine->end - rows;
+    EACH (const LineStretch, stretch, stretches) {
+        machine->next = rows + COUNT_LEADING(i, count, rows[i].address < stretch->lowest);
+        if (machine->next == machine->end || machine->next->address >= stretch->highest)
+            continue;
+        machine->last =
+            (LineRow){stretch->lowest, stretch->file, stretch->line, stretch->continues};
+        machine->now = stretch->continues ? machine->last : FIRST_ROW;
+        run_stretch(machine, header, steps, stretch->start);
+    }
+}
+
+GArray *line_program_run(Bytes table, LineStrings strings, LineRow *rows, size_t count,
+                         GArray *stretches)
 {
     GArray *files = g_array_new(false, true, sizeof(LineFile));
     Cursor cursor = {table};
@@ -217,6 +271,9 @@ GArray *line_program_run(Bytes table, LineStrings strings, LineRow *rows, size_t
     }
     if (cursor.failed)
         return g_array_set_size(files, 0);
-    run(&(Machine){FIRST_ROW, .rows = rows, .next = rows, .end = rows + count}, &header);
+    Step steps[UINT8_MAX + 1];
+    list_steps(&header, steps);
+    Machine machine = {FIRST_ROW, .rows = rows, .next = rows, .end = rows + count};
+    (stretches && stretches->len ? run_some : run_all)(&machine, &header, steps, stretches);
     return files;
 }

@@ -25,6 +25,18 @@ typedef struct {
     Bytes line_strings, strings; /* .debug_line_str and .debug_str */
 } LineStrings;
 
+/* A stretch of one sequence of a table, which can be run by itself. */
+typedef struct {
+    uint64_t lowest, highest; /* of the addresses of its rows */
+    uint32_t start;           /* among the table's instructions */
+    uint32_t continues;       /* 0 if it starts its sequence; else it goes on from this row: */
+    uint32_t file, line;
+} LineStretch;
+
 /* Fills in those of `rows` that the table covers. Their addresses must ascend. Returns the table's
- * files (of LineFile), as rows and DW_AT_call_file number them; none if it cannot be read. */
-GArray *line_program_run(Bytes table, LineStrings strings, LineRow *rows, size_t count);
+ * files (of LineFile), as rows and DW_AT_call_file number them; none if it cannot be read.
+ *
+ * `stretches` may be NULL. If it is empty, it is filled (with LineStretch). Given again with the
+ * same table, only those that hold some of the rows are run. */
+GArray *line_program_run(Bytes table, LineStrings strings, LineRow *rows, size_t count,
+                         GArray *stretches);

@@ -2,12 +2,14 @@
 
 #include "base/each.h"
 #include "data/profile/id_map.h"
+#include "record/symbols/cache/cache.h"
 #include "record/symbols/debug/line_program.h"
 #include "record/symbols/elf/inflater.h"
 
 enum {
     TABLE_START = 12, /* holds the longest form of a length, and no table is shorter */
     RELEASE_EVERY = 4 << 20,
+    SMALLEST_WORTH_AN_INDEX = 128 << 10,
 };
 
 typedef struct {
@@ -114,11 +116,20 @@ static void keep_own_texts(LineTables *tables, LineFile *file, const GByteArray 
 }
 
 static void run_table(LineTables *tables, Table *table, const GByteArray *bytes,
-                      LineStrings strings)
+                      LineStrings strings, const ElfFile *source)
 {
     g_array_sort(table->rows, compare_rows);
+    g_autofree char *key = bytes->len >= SMALLEST_WORTH_AN_INDEX
+                               ? elf_file_cache_key(source, "lines", table->offset)
+                               : NULL;
+    g_autoptr(GArray) stretches = key ? cache_load_array(key, sizeof(LineStretch)) : NULL;
+    bool is_new = key && !stretches;
+    if (is_new)
+        stretches = g_array_new(false, false, sizeof(LineStretch));
     table->listed = line_program_run((Bytes){bytes->data, bytes->len}, strings,
-                                     (LineRow *)table->rows->data, table->rows->len);
+                                     (LineRow *)table->rows->data, table->rows->len, stretches);
+    if (is_new)
+        cache_store_array(key, stretches);
     g_ptr_array_set_size(table->files, (gint)table->listed->len);
     EACH (LineFile, file, table->listed)
         keep_own_texts(tables, file, bytes);
@@ -136,7 +147,7 @@ LineTables *line_tables_read(DebugInfo *info, const ElfFile *file, const GArray 
                            g_array_new(false, false, sizeof(Answer))};
     list_tables(tables, info, addresses);
     ElfSection packed = elf_file_section(file, ".debug_line");
-    g_autoptr(Inflater) section = inflater_new(&packed);
+    g_autoptr(Inflater) section = inflater_new_cached(file, &packed);
     g_autoptr(GByteArray) bytes = g_byte_array_new();
     LineStrings strings = {debug_info_section(info, ".debug_line_str"),
                            debug_info_section(info, ".debug_str")};
@@ -144,7 +155,7 @@ LineTables *line_tables_read(DebugInfo *info, const ElfFile *file, const GArray 
     EACH_POINTER (Table, table, tables->all) {
         if (!section || !fetch_table(section, &at, table->offset, bytes))
             break;
-        run_table(tables, table, bytes, strings);
+        run_table(tables, table, bytes, strings, file);
         if (at - released > RELEASE_EVERY) {
             elf_file_release_pages(file);
             released = at;

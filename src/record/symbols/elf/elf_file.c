@@ -1,6 +1,7 @@
 #include "record/symbols/elf/elf_file.h"
 
 #include "base/each.h"
+#include "record/symbols/cache/cache.h"
 
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
@@ -86,6 +87,23 @@ ElfFile *elf_file_from_memory(void *bytes, size_t size, const char *path)
     return elf_file_new(elf_memory(bytes, size), bytes, path);
 }
 
+/* A build id can be forced, and a size and a modification time kept, but only the kernel sets the
+ * time of a change. That time comes from a coarse clock, so a file that has only just changed could
+ * change again unseen. File systems such as squashfs and FAT have no true one, and no nanoseconds.
+ */
+static char *identify(const ElfFile *file, const struct stat *status)
+{
+    enum { SETTLED_US = 100000 };
+    int64_t changed_us = status->st_ctim.tv_sec * G_USEC_PER_SEC + status->st_ctim.tv_nsec / 1000;
+    if (status->st_ctim.tv_nsec % 10000000 == 0 || g_get_real_time() - changed_us < SETTLED_US)
+        return NULL;
+    return g_strdup_printf("%s %ju %jd %jd.%ld %jd.%ld %x %x", file->build_id ?: "-",
+                           (uintmax_t)status->st_ino, (intmax_t)status->st_size,
+                           (intmax_t)status->st_mtim.tv_sec, status->st_mtim.tv_nsec,
+                           (intmax_t)status->st_ctim.tv_sec, status->st_ctim.tv_nsec,
+                           g_bytes_hash(file->head), g_bytes_hash(file->tail));
+}
+
 ElfFile *elf_file_from_descriptor(int descriptor, const char *path)
 {
     struct stat status;
@@ -103,8 +121,10 @@ ElfFile *elf_file_from_descriptor(int descriptor, const char *path)
         if ((file = elf_file_new(elf_begin(descriptor, ELF_C_READ_MMAP, NULL), NULL, path)))
             elf_cntl(file->elf, ELF_C_FDDONE);
     }
-    if (file)
-        file->modified = (double)status.st_mtim.tv_sec + 1e-9 * (double)status.st_mtim.tv_nsec;
+    if (!file)
+        return NULL;
+    file->modified = (double)status.st_mtim.tv_sec + 1e-9 * (double)status.st_mtim.tv_nsec;
+    file->identity = identify(file, &status);
     return file;
 }
 
@@ -128,6 +148,7 @@ void elf_file_free(ElfFile *file)
     g_bytes_unref(file->tail);
     g_free(file->path);
     g_free(file->build_id);
+    g_free(file->identity);
     g_free(file->owned);
     g_free(file);
 }
@@ -139,6 +160,16 @@ bool elf_file_is_intact(const ElfFile *file)
     const void *tail = g_bytes_get_data(file->tail, NULL);
     return memcmp(head, file->bytes.data, size) == 0 &&
            memcmp(tail, file->bytes.data + file->bytes.size - size, size) == 0;
+}
+
+char *elf_file_cache_key(const ElfFile *file, const char *what, uint64_t number)
+{
+    /* Another build of simmer may spell a name, or lay out an entry, in another way. */
+    struct stat own;
+    if (!file->identity || !cache_is_on() || stat("/proc/self/exe", &own) != 0)
+        return NULL;
+    return g_strdup_printf("simmer " SIMMER_VERSION " %jd %jd, %s, %s %ju", (intmax_t)own.st_size,
+                           (intmax_t)own.st_mtime, file->identity, what, (uintmax_t)number);
 }
 
 void elf_file_release_pages(const ElfFile *file)

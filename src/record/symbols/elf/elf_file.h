@@ -10,10 +10,13 @@ typedef struct {
     Elf *elf;
     GElf_Ehdr header;
     Bytes bytes;
-    GArray *segments;    /* of GElf_Phdr */
-    char *path;          /* as it was named when it was opened */
-    char *build_id;      /* in hex, or NULL */
-    double modified;     /* seconds since 1970; 0 if it came from memory */
+    GArray *segments; /* of GElf_Phdr */
+    char *path;       /* as it was named when it was opened */
+    char *build_id;   /* in hex, or NULL */
+    double modified;  /* seconds since 1970; 0 if it came from memory */
+    /* Differs for any two files, and for one file before and after any change. NULL if that cannot
+     * be promised. */
+    char *identity;
     GBytes *head, *tail; /* copies, by which a rewrite shows */
     void *owned;         /* the same as `bytes`, unless the file is mapped */
 } ElfFile;
@@ -35,6 +38,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ElfFile, elf_file_free)
 
 /* False once `bytes` has changed under us. Nothing read from it can be trusted after that. */
 bool elf_file_is_intact(const ElfFile *file);
+
+/* A key in the cache for something that was worked out from this file alone; or NULL if nothing is
+ * to be kept of it. The caller frees it. */
+char *elf_file_cache_key(const ElfFile *file, const char *what, uint64_t number);
 
 /* The pages of a mapped file count as simmer's memory from their first use until this is called.
  * They come back by themselves if they are used again. */

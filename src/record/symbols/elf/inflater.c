@@ -1,5 +1,7 @@
 #include "record/symbols/elf/inflater.h"
 
+#include "record/symbols/cache/cache.h"
+
 #include <isa-l/igzip_lib.h>
 #include <zstd.h>
 
@@ -18,7 +20,9 @@ struct Inflater {
     size_t size;
     struct inflate_state *zlib; /* ISA-L's, which is twice as fast as zlib's own */
     ZSTD_DStream *zstd;
-    uint8_t *scratch; /* takes what is passed over */
+    uint8_t *scratch;   /* takes what is passed over */
+    CacheEntry *cached; /* stands in for all of that, until it turns out to be damaged */
+    size_t cached_at;
 };
 
 bool section_is_compressed(const ElfSection *section)
@@ -76,6 +80,7 @@ void inflater_free(Inflater *inflater)
 {
     if (!inflater)
         return;
+    cache_close(inflater->cached);
     g_free(inflater->scratch);
     g_free(inflater->zlib);
     ZSTD_freeDStream(inflater->zstd);
@@ -124,7 +129,7 @@ static Progress step(Inflater *inflater, uint8_t *output, size_t room)
     return (Progress){room, room};
 }
 
-bool inflater_read(Inflater *inflater, uint8_t *to, size_t size)
+static bool unpack(Inflater *inflater, uint8_t *to, size_t size)
 {
     if (!to && !inflater->scratch)
         inflater->scratch = g_malloc(SCRATCH_SIZE);
@@ -137,6 +142,40 @@ bool inflater_read(Inflater *inflater, uint8_t *to, size_t size)
         done += progress.produced;
     }
     return true;
+}
+
+bool inflater_read(Inflater *inflater, uint8_t *to, size_t size)
+{
+    size_t at = inflater->cached_at;
+    if (!inflater->cached)
+        return unpack(inflater, to, size);
+    if (size > inflater->size - at)
+        return false;
+    inflater->cached_at += size;
+    if (!to || cache_read(inflater->cached, at, to, size))
+        return true;
+    g_clear_pointer(&inflater->cached, cache_close);
+    return unpack(inflater, NULL, at) && unpack(inflater, to, size);
+}
+
+static bool unpack_for_cache(void *inflater, uint8_t *to, size_t size)
+{
+    return unpack(inflater, to, size);
+}
+
+Inflater *inflater_new_cached(const ElfFile *file, const ElfSection *section)
+{
+    enum { SMALLEST_WORTH_KEEPING = 64 << 10 };
+    Inflater *inflater = inflater_new(section);
+    if (!inflater || inflater->packing == PACKED_NOT || inflater->size < SMALLEST_WORTH_KEEPING)
+        return inflater;
+    g_autofree char *key = elf_file_cache_key(file, section->name, 0);
+    if (key && !(inflater->cached = cache_open(key))) {
+        g_autoptr(Inflater) whole = inflater_new(section);
+        if (whole && cache_write(key, whole->size, unpack_for_cache, whole))
+            inflater->cached = cache_open(key);
+    }
+    return inflater;
 }
 
 uint8_t *section_contents(const ElfSection *section, Bytes *contents)

@@ -12,6 +12,9 @@ uint8_t *section_contents(const ElfSection *section, Bytes *contents);
 
 /* NULL for a missing section or an unknown compression. */
 Inflater *inflater_new(const ElfSection *section);
+/* The same for a section of `file` of which only parts will be read. Deflate cannot skip, so a
+ * compressed one is unpacked once into the cache, and read from there. */
+Inflater *inflater_new_cached(const ElfFile *file, const ElfSection *section);
 void inflater_free(Inflater *inflater);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inflater, inflater_free)
 

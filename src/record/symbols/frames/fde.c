@@ -70,6 +70,7 @@ static bool read_entry(const FrameSection *section, uint64_t offset, Entry *entr
 typedef struct {
     unsigned encoding; /* of its FDEs' addresses */
     bool is_augmented; /* its FDEs have a block of data before their instructions */
+    uint64_t code_alignment;
     Bytes instructions;
 } Cie;
 
@@ -80,9 +81,9 @@ static Cie read_cie(Bytes body, size_t word_size)
     unsigned version = body.data[0];
     Cursor cursor = {body, 1 + strlen(augmentation) + 1};
     cursor.at += version >= 4 ? 2 : 0; /* the sizes of an address and a segment */
-    cursor_leb128(&cursor);            /* code alignment */
-    cursor_leb128(&cursor);            /* data alignment */
-    cursor_leb128(&cursor);            /* return address register */
+    cie.code_alignment = cursor_leb128(&cursor);
+    cursor_leb128(&cursor); /* data alignment */
+    cursor_leb128(&cursor); /* return address register */
     uint64_t data_size = cie.is_augmented ? cursor_leb128(&cursor) : 0;
     cie.instructions = bytes_from(bytes_from(body, cursor.at), data_size);
     for (const char *letter = augmentation; cie.is_augmented && *letter; letter++) {
@@ -111,6 +112,7 @@ static bool read_fde(const FrameSection *section, uint64_t offset, Fde *fde)
     fde->end = fde->start + read_number(&cursor, common.encoding, section->word_size);
     uint64_t data_size = common.is_augmented ? cursor_leb128(&cursor) : 0;
     fde->instructions = bytes_from(bytes_from(entry.body, cursor.at), data_size);
+    fde->code_alignment = common.code_alignment;
     fde->first_instructions = common.instructions;
     return !cursor.failed;
 }

@@ -16,6 +16,7 @@ typedef struct {
     uint64_t start, end; /* of the code */
     Bytes cie, body;     /* each entry, less its length and its id */
     uint64_t body_address;
+    uint64_t code_alignment;                /* the unit in which its instructions count code */
     Bytes first_instructions, instructions; /* within `cie`, and within `body` */
 } Fde;
 

@@ -111,10 +111,10 @@ static bool is_the_cfa(const UnwindValue *value)
     return value->source == UNWIND_FROM_CFA && !value->load && value->offset == 0;
 }
 
-static UnwindRule *convert(Dwarf_Frame *frame, uint64_t *end)
+static UnwindRule *convert(Dwarf_Frame *frame)
 {
     bool signal_frame;
-    int return_register = dwarf_frame_info(frame, NULL, end, &signal_frame);
+    int return_register = dwarf_frame_info(frame, NULL, NULL, &signal_frame);
     Dwarf_Op *cfa;
     size_t cfa_count;
     if (return_register < 0 || return_register >= UNWIND_REGISTERS ||
@@ -164,14 +164,14 @@ static ElfImage isolate(const Fde *fde, const GElf_Ehdr *machine)
     return image;
 }
 
-UnwindRule *fde_rule(const Fde *fde, const GElf_Ehdr *machine, uint64_t address, uint64_t *end)
+UnwindRule *fde_rule(const Fde *fde, const GElf_Ehdr *machine, uint64_t address)
 {
     ElfImage image = isolate(fde, machine);
     Dwarf_CFI *table = image.elf ? dwarf_getcfi_elf(image.elf) : NULL;
     Dwarf_Frame *frame = NULL;
     UnwindRule *rule = NULL;
     if (table && dwarf_cfi_addrframe(table, address, &frame) == 0)
-        rule = convert(frame, end);
+        rule = convert(frame);
     free(frame);
     dwarf_cfi_end(table);
     elf_image_clear(&image);

@@ -5,9 +5,9 @@
 
 #include <gelf.h>
 
-/* The rule at `address`, or NULL. It holds at least up to `*end`. `machine` is the header of the
- * file that the FDE came from. Its instructions must have passed cfi_is_plausible(). */
-UnwindRule *fde_rule(const Fde *fde, const GElf_Ehdr *machine, uint64_t address, uint64_t *end);
+/* The rule at `address`, or NULL. `machine` is the header of the
+ * file that the FDE came from. Its instructions must have passed cfi_find_state(). */
+UnwindRule *fde_rule(const Fde *fde, const GElf_Ehdr *machine, uint64_t address);
 
 /* x86-64: the rule where the return address lies `depth` bytes above the stack pointer, with the
  * caller's frame pointer just below it if `saved_frame_pointer`. */

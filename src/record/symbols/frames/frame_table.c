@@ -1,37 +1,35 @@
 #include "record/symbols/frames/frame_table.h"
 
+#include "flame/hash.h"
 #include "record/symbols/elf/inflater.h"
 #include "record/symbols/frames/aarch64_edges.h"
-#include "record/symbols/frames/cfi_check.h"
+#include "record/symbols/frames/cfi_state.h"
 #include "record/symbols/frames/fde_rule.h"
 
 #include <link.h>
-
-/* A stretch of code with one rule. Most of a function is a single row. */
-typedef struct Row {
-    uint64_t start, end; /* it starts at the lowest address that was asked for so far */
-    UnwindRule *rule;
-    struct Row *next; /* of the same function */
-} Row;
 
 struct FrameTable {
     GElf_Ehdr machine;
     FrameSection section;
     FdeDirectory directory;
-    GArray *index;    /* made on first use, if there is no directory */
-    GHashTable *rows; /* by the bytes of an FDE, the first of those that are known */
+    GArray *index; /* made on first use, if there is no directory */
+    Fde last;      /* the one last found, which is often wanted again at once */
+    uint64_t last_address;
+    GHashTable *rules; /* by state (see cfi_state.h) */
+    GString *state;
     uint8_t *inflated;
     const ElfFile *code; /* AArch64 only: where the functions' instructions are */
     GHashTable *edges;   /* with `code`: by address, the rules that replace the table's */
 };
 
-static void rows_free(void *first)
+static void free_state(void *state)
 {
-    for (Row *row = first, *next; row; row = next) {
-        next = row->next;
-        unwind_rule_free(row->rule);
-        g_free(row);
-    }
+    g_string_free(state, true);
+}
+
+static guint hash_state(const void *state)
+{
+    return hash_bytes(((const GString *)state)->str, ((const GString *)state)->len);
 }
 
 static FrameTable *frame_table_new(const GElf_Ehdr *machine, FrameSection section)
@@ -40,7 +38,9 @@ static FrameTable *frame_table_new(const GElf_Ehdr *machine, FrameSection sectio
         return NULL;
     FrameTable *table = g_new(FrameTable, 1);
     *table = (FrameTable){.machine = *machine, .section = section};
-    table->rows = g_hash_table_new_full(NULL, NULL, NULL, rows_free);
+    table->state = g_string_new(NULL);
+    table->rules = g_hash_table_new_full(hash_state, (GEqualFunc)g_string_equal, free_state,
+                                         (GDestroyNotify)unwind_rule_free);
     return table;
 }
 
@@ -94,15 +94,14 @@ void frame_table_free(FrameTable *table)
         return;
     g_clear_pointer(&table->index, g_array_unref);
     g_clear_pointer(&table->edges, g_hash_table_unref);
-    g_hash_table_unref(table->rows);
+    g_hash_table_unref(table->rules);
+    free_state(table->state);
     g_free(table->inflated);
     g_free(table);
 }
 
-bool frame_table_function(FrameTable *table, uint64_t address, Fde *fde)
+static bool search(FrameTable *table, uint64_t address, Fde *fde)
 {
-    if (!table)
-        return false;
     if (table->directory.entries.size)
         return fde_find_in_directory(&table->section, &table->directory, address, fde);
     if (!table->index)
@@ -110,38 +109,28 @@ bool frame_table_function(FrameTable *table, uint64_t address, Fde *fde)
     return fde_find_in_index(&table->section, table->index, address, fde);
 }
 
-/* Takes over the rule. A row that ends there already is only found to start earlier. */
-static const UnwindRule *add_row(FrameTable *table, const Fde *fde, Row *first, Row new)
+bool frame_table_function(FrameTable *table, uint64_t address, Fde *fde)
 {
-    for (Row *row = first; row; row = row->next) {
-        if (row->end == new.end) {
-            unwind_rule_free(new.rule);
-            row->start = new.start;
-            return row->rule;
-        }
+    if (!table)
+        return false;
+    if (address != table->last_address || !table->last.end) {
+        if (!search(table, address, fde))
+            return false;
+        table->last = *fde;
+        table->last_address = address;
     }
-    new.next = first ? first->next : NULL;
-    Row *added = g_memdup2(&new, sizeof new);
-    if (first)
-        first->next = added;
-    else
-        g_hash_table_insert(table->rows, (void *)fde->body.data, added);
-    return added->rule;
+    *fde = table->last;
+    return true;
 }
 
 static const UnwindRule *stated_rule(FrameTable *table, const Fde *fde, uint64_t address)
 {
-    Row *first = g_hash_table_lookup(table->rows, fde->body.data);
-    for (const Row *row = first; row; row = row->next)
-        if (row->start <= address && address < row->end)
-            return row->rule;
-    /* An entry that has given a row has passed this before. */
-    if (!first &&
-        !(cfi_is_plausible(fde->first_instructions) && cfi_is_plausible(fde->instructions)))
-        return NULL;
-    Row row = {.start = address};
-    row.rule = fde_rule(fde, &table->machine, address, &row.end);
-    return row.rule ? add_row(table, fde, first, row) : NULL;
+    GString *state = table->state;
+    void *rule = NULL;
+    if (cfi_find_state(fde, address, state) && !(rule = g_hash_table_lookup(table->rules, state)) &&
+        (rule = fde_rule(fde, &table->machine, address)))
+        g_hash_table_insert(table->rules, g_string_new_len(state->str, (gssize)state->len), rule);
+    return rule;
 }
 
 static const UnwindRule *rule_at_edge(FrameTable *table, const Fde *fde, uint64_t address,

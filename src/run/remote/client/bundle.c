@@ -1,5 +1,7 @@
 #include "run/remote/client/bundle.h"
 
+#include "record/perf/pfm.h"
+
 #include <errno.h>
 #include <link.h>
 #include <string.h>
@@ -53,6 +55,7 @@ const Bundle *bundle_get(GError **error)
     if (bundle.id)
         return &bundle;
     bundle = (Bundle){.loader = "", .files = g_array_new(false, false, sizeof(BundleFile))};
+    pfm_load(); /* so that it is among the libraries */
     const char *program = started_by_loader() ? program_invocation_name : OWN_FILE;
     if (!add_file(&bundle, program, "simmer", error) || !add_libraries(&bundle, error))
         return NULL;
