@@ -2,6 +2,7 @@
 
 #include "base/folder.h"
 #include "record/symbols/cache/cache.h"
+#include "record/symbols/elf/elf_file.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -58,6 +59,36 @@ TEST(the_least_recently_used_make_room_and_other_files_stay)
     assert_non_null(entry);
 }
 
+/* Every file here is as in an image whose maker set all its times to one constant. */
+int fstat(int descriptor, struct stat *status)
+{
+    int outcome = fstatat(descriptor, "", status, AT_EMPTY_PATH);
+    status->st_ctim = status->st_mtim = (struct timespec){1};
+    return outcome;
+}
+
+static char *read_identity(const char *path)
+{
+    g_autoptr(ElfFile) file = elf_file_open(path);
+    assert_non_null(elf_file_identity(file));
+    return g_strdup(elf_file_identity(file));
+}
+
+TEST(a_file_whose_times_are_made_up_is_known_by_its_contents)
+{
+    g_autofree char *path = g_build_filename(folder, "program", NULL), *bytes = NULL;
+    gsize size;
+    assert_true(g_file_get_contents("/proc/self/exe", &bytes, &size, NULL));
+    int file = open(path, O_WRONLY | O_CREAT, 0600);
+    assert_int_equal(write(file, bytes, size), size);
+    g_autofree char *first = read_identity(path), *again = read_identity(path);
+    assert_string_equal(first, again);
+    assert_int_equal(pwrite(file, &(char){(char)~bytes[size / 2]}, 1, (off_t)size / 2), 1);
+    close(file);
+    g_autofree char *changed = read_identity(path);
+    assert_string_not_equal(first, changed);
+}
+
 int main(void)
 {
     folder = g_dir_make_tmp("simmer-cache-XXXXXX", NULL);
@@ -65,6 +96,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_entry_of_any_size_comes_back),
         cmocka_unit_test(the_least_recently_used_make_room_and_other_files_stay),
+        cmocka_unit_test(a_file_whose_times_are_made_up_is_known_by_its_contents),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     folder_remove(folder);

@@ -72,9 +72,10 @@ static size_t read_calls(Module *module, uint64_t address, KnownCall *calls)
 
 static char *make_cache_key(const Module *module)
 {
-    const ElfFile *shared = module->shared_debug_file;
-    g_autofree char *what = g_strconcat("calls ", shared ? shared->identity : NULL, NULL);
-    return shared && !shared->identity ? NULL : elf_file_cache_key(module->debug_file, what, 0);
+    const ElfFile *shared_file = module->shared_debug_file;
+    const char *shared = shared_file ? elf_file_identity(shared_file) : "";
+    g_autofree char *what = g_strconcat("calls ", shared, NULL);
+    return shared ? elf_file_cache_key(module->debug_file, what, 0) : NULL;
 }
 
 void module_add_inlined(Module *module, uint64_t address, CodeName *name)

@@ -5,6 +5,7 @@
 
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
+#include <isa-l/crc64.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -87,21 +88,53 @@ ElfFile *elf_file_from_memory(void *bytes, size_t size, const char *path)
     return elf_file_new(elf_memory(bytes, size), bytes, path);
 }
 
+enum { MOST_SUMMED = 64 << 20 }; /* as a launch that needs little of a file must not read much */
+
+struct ElfIdentity {
+    GString *text;
+    bool needs_checksum;
+};
+
 /* A build id can be forced, and a size and a modification time kept, but only the kernel sets the
  * time of a change. That time comes from a coarse clock, so a file that has only just changed could
- * change again unseen. File systems such as squashfs and FAT have no true one, and no nanoseconds.
- */
-static char *identify(const ElfFile *file, const struct stat *status)
+ * change again unseen. One with no nanoseconds, as in FAT, squashfs or a machine's image, may have
+ * been made up: then only the contents can tell. */
+static ElfIdentity *identify(const ElfFile *file, const struct stat *status)
 {
     enum { SETTLED_US = 100000 };
     int64_t changed_us = status->st_ctim.tv_sec * G_USEC_PER_SEC + status->st_ctim.tv_nsec / 1000;
-    if (status->st_ctim.tv_nsec % 10000000 == 0 || g_get_real_time() - changed_us < SETTLED_US)
+    bool is_coarse = status->st_ctim.tv_nsec % 10000000 == 0;
+    if (g_get_real_time() - changed_us < SETTLED_US || (is_coarse && status->st_size > MOST_SUMMED))
         return NULL;
-    return g_strdup_printf("%s %ju %jd %jd.%ld %jd.%ld %x %x", file->build_id ?: "-",
-                           (uintmax_t)status->st_ino, (intmax_t)status->st_size,
-                           (intmax_t)status->st_mtim.tv_sec, status->st_mtim.tv_nsec,
-                           (intmax_t)status->st_ctim.tv_sec, status->st_ctim.tv_nsec,
-                           g_bytes_hash(file->head), g_bytes_hash(file->tail));
+    ElfIdentity identity = {g_string_new(NULL), is_coarse};
+    g_string_printf(identity.text, "%s %ju %jd %jd.%ld %jd.%ld %x %x", file->build_id ?: "-",
+                    (uintmax_t)status->st_ino, (intmax_t)status->st_size,
+                    (intmax_t)status->st_mtim.tv_sec, status->st_mtim.tv_nsec,
+                    (intmax_t)status->st_ctim.tv_sec, status->st_ctim.tv_nsec,
+                    g_bytes_hash(file->head), g_bytes_hash(file->tail));
+    return g_memdup2(&identity, sizeof identity);
+}
+
+static uint64_t sum_contents(const ElfFile *file)
+{
+    enum { BYTES_AT_ONCE = 1 << 20 };
+    uint64_t sum = 0;
+    for (size_t at = 0; at < file->bytes.size; at += BYTES_AT_ONCE) {
+        sum =
+            crc64_ecma_refl(sum, file->bytes.data + at, MIN(BYTES_AT_ONCE, file->bytes.size - at));
+        elf_file_release_pages(file);
+    }
+    return sum;
+}
+
+const char *elf_file_identity(const ElfFile *file)
+{
+    ElfIdentity *identity = cache_is_on() ? file->identity : NULL;
+    if (identity && identity->needs_checksum) {
+        g_string_append_printf(identity->text, " %" G_GINT64_MODIFIER "x", sum_contents(file));
+        identity->needs_checksum = false;
+    }
+    return identity ? identity->text->str : NULL;
 }
 
 ElfFile *elf_file_from_descriptor(int descriptor, const char *path)
@@ -148,6 +181,8 @@ void elf_file_free(ElfFile *file)
     g_bytes_unref(file->tail);
     g_free(file->path);
     g_free(file->build_id);
+    if (file->identity)
+        g_string_free(file->identity->text, true);
     g_free(file->identity);
     g_free(file->owned);
     g_free(file);
@@ -166,10 +201,11 @@ char *elf_file_cache_key(const ElfFile *file, const char *what, uint64_t number)
 {
     /* Another build of simmer may spell a name, or lay out an entry, in another way. */
     struct stat own;
-    if (!file->identity || !cache_is_on() || stat("/proc/self/exe", &own) != 0)
+    const char *identity = elf_file_identity(file);
+    if (!identity || stat("/proc/self/exe", &own) != 0)
         return NULL;
     return g_strdup_printf("simmer " SIMMER_VERSION " %jd %jd, %s, %s %ju", (intmax_t)own.st_size,
-                           (intmax_t)own.st_mtime, file->identity, what, (uintmax_t)number);
+                           (intmax_t)own.st_mtime, identity, what, (uintmax_t)number);
 }
 
 void elf_file_release_pages(const ElfFile *file)

@@ -6,6 +6,8 @@
 #include <gelf.h>
 #include <glib.h>
 
+typedef struct ElfIdentity ElfIdentity;
+
 typedef struct {
     Elf *elf;
     GElf_Ehdr header;
@@ -14,9 +16,7 @@ typedef struct {
     char *path;       /* as it was named when it was opened */
     char *build_id;   /* in hex, or NULL */
     double modified;  /* seconds since 1970; 0 if it came from memory */
-    /* Differs for any two files, and for one file before and after any change. NULL if that cannot
-     * be promised. */
-    char *identity;
+    ElfIdentity *identity;
     GBytes *head, *tail; /* copies, by which a rewrite shows */
     void *owned;         /* the same as `bytes`, unless the file is mapped */
 } ElfFile;
@@ -38,6 +38,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ElfFile, elf_file_free)
 
 /* False once `bytes` has changed under us. Nothing read from it can be trusted after that. */
 bool elf_file_is_intact(const ElfFile *file);
+
+/* Differs for any two files, and for one file before and after any change. NULL if that cannot be
+ * promised, or the cache is off. The first call may read the whole file. */
+const char *elf_file_identity(const ElfFile *file);
 
 /* A key in the cache for something that was worked out from this file alone; or NULL if nothing is
  * to be kept of it. The caller frees it. */
