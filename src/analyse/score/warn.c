@@ -19,6 +19,14 @@ static bool has_verdict(const Score *score, SettleVerdict verdict)
     return g_strcmp0(score->warmup, settle_verdict_name(verdict)) == 0;
 }
 
+static bool has_ops(const ScoreInput *input)
+{
+    for (size_t i = 0; i < input->window_count; i++)
+        if (input->windows[i].ops > 0)
+            return true;
+    return false;
+}
+
 static void warn_unsettled(const Score *score, const ScoreInput *input, double end,
                            Warnings *warnings)
 {
@@ -46,10 +54,11 @@ static void warn_unsettled(const Score *score, const ScoreInput *input, double e
                      "the launch for longer.",
                      score->tti);
     else
-        warnings_add(warnings,
-                     "No window settled: none with ops began after %.1f s, and the launch ended at "
-                     "%.1f s. Run it for longer, or lower --settle.",
-                     score->settled_from, end);
+        warnings_add(
+            warnings,
+            "No window settled: none %sbegan after %.1f s, and the launch ended at %.1f s. "
+            "Run it for longer, or lower --settle.",
+            has_ops(input) ? "with ops " : "", score->settled_from, end);
 }
 
 /* The user's choice stands, but it may have let warm-up in. */
