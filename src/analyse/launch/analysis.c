@@ -43,38 +43,66 @@ static double count_ops_before(const Findings *findings, double t)
     return covered_s > 0.999 * t ? ops : 0;
 }
 
-static FlameTree *draw(const Findings *findings, const Span *spans, size_t count, double cpu_s)
+/* A graph's weights by stack, of double. Each graph that is weighed may add stacks. */
+typedef struct {
+    GArray *whole, *settled, *warmup;
+} Weights;
+
+static GArray *add_kernel_callers(const Findings *findings, const Span *spans, size_t count,
+                                  const double *boxed)
+{
+    g_autofree double *weights = kernel_callers_add(findings, spans, count, boxed);
+    return g_array_append_vals(g_array_new(false, true, sizeof(double)), weights,
+                               findings->profile->stacks->len);
+}
+
+static GArray *weigh(const Findings *findings, const Span *spans, size_t count, double cpu_s)
 {
     g_autofree double *boxed = graph_weigh_stacks(findings, spans, count, cpu_s);
-    g_autofree double *weights = kernel_callers_add(findings, spans, count, boxed);
-    return graph_build(findings, weights);
+    return add_kernel_callers(findings, spans, count, boxed);
 }
 
-static void draw_settled_and_warmup(const Findings *findings, Analysis *analysis)
-{
-    const Span *spans = (const Span *)findings->settled->data;
-    const Score *score = &findings->score;
-    analysis->settled = (AnalysedGraph){
-        draw(findings, spans, findings->settled->len, score->settled_cpu_s), score->settled_ops};
-    if (spans->t0 > 0)
-        analysis->warmup = (AnalysedGraph){draw(findings, &(Span){-INFINITY, spans->t0}, 1, NAN),
-                                           count_ops_before(findings, spans->t0)};
-}
-
-static void analyse_samples(const Findings *findings, Analysis *analysis)
+static Weights analyse_samples(const Findings *findings, Analysis *analysis)
 {
     Span launch = {-INFINITY, recording_last_tick(findings->recording).t};
     g_autofree double *boxed = graph_weigh_stacks(findings, &launch, 1, NAN);
     if (findings->recording->settings.rules.jit)
         analysis->compile.tree = compile_bill_draw(findings, boxed);
-    g_autofree double *whole = kernel_callers_add(findings, &launch, 1, boxed);
-    quality_describe(findings, whole, analysis->result);
-    analysis->whole = (AnalysedGraph){graph_build(findings, whole), findings->recording->ops};
-    if (findings->settled->len > 0)
-        draw_settled_and_warmup(findings, analysis);
+    Weights weights = {add_kernel_callers(findings, &launch, 1, boxed)};
+    quality_describe(findings, (const double *)weights.whole->data, analysis->result);
+    analysis->whole.ops = findings->recording->ops;
+    if (findings->settled->len == 0)
+        return weights;
+    const Span *spans = (const Span *)findings->settled->data;
+    weights.settled = weigh(findings, spans, findings->settled->len, findings->score.settled_cpu_s);
+    analysis->settled.ops = findings->score.settled_ops;
+    if (spans->t0 > 0) {
+        weights.warmup = weigh(findings, &(Span){-INFINITY, spans->t0}, 1, NAN);
+        analysis->warmup.ops = count_ops_before(findings, spans->t0);
+    }
+    return weights;
+}
+
+/* Takes the weights, which may be NULL. */
+static FlameTree *build(const Findings *findings, GArray *taken)
+{
+    g_autoptr(GArray) weights = taken;
+    if (!weights)
+        return NULL;
+    g_array_set_size(weights, findings->profile->stacks->len);
+    return graph_build(findings, (const double *)weights->data);
+}
+
+/* These trees are the largest part of a long launch's memory, so the samples make way for them. */
+static void build_graphs(const Findings *findings, Weights weights, Analysis *analysis)
+{
+    profile_keep_only_stacks(findings->profile);
+    analysis->whole.tree = build(findings, weights.whole);
+    analysis->settled.tree = build(findings, weights.settled);
     AnalysedGraph lead =
         findings->leads_with_whole ? (AnalysedGraph){analysis->whole.tree} : analysis->settled;
     graph_list_functions(findings, lead.tree, lead.ops, analysis->result);
+    analysis->warmup.tree = build(findings, weights.warmup);
 }
 
 static void analyse_whole_recording(const Findings *findings, Analysis *analysis)
@@ -86,14 +114,15 @@ static void analyse_whole_recording(const Findings *findings, Analysis *analysis
     double ops =
         findings->leads_with_whole ? findings->recording->ops : findings->score.settled_ops;
     analysis->waiting = (AnalysedGraph){waiting_analyse(findings, ops, result), ops};
-    if (findings->profile)
-        analyse_samples(findings, analysis);
+    Weights weights = findings->profile ? analyse_samples(findings, analysis) : (Weights){0};
     if (findings->recording->settings.rules.jit) {
         compile_bill_describe(findings, result);
         analysis->methods.tree = compiled_describe(findings, analysis->compile.tree, &result->jit);
         tiers_describe(findings, &result->jit);
     }
     own_keys_describe(findings, result);
+    if (findings->profile)
+        build_graphs(findings, weights, analysis);
 }
 
 Analysis *analyse(const Recording *recording)

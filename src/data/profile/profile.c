@@ -36,6 +36,13 @@ void profile_free(Profile *profile)
     g_free(profile);
 }
 
+void profile_keep_only_stacks(Profile *profile)
+{
+    id_map_clear(&profile->index->stack_ids);
+    g_free(g_array_steal(profile->index->stack_of, NULL));
+    g_free(g_array_steal(profile->samples, NULL));
+}
+
 uint32_t profile_intern_frame(Profile *profile, ProfileFrame frame)
 {
     return frame_names_intern(&profile->index->names, frame);

@@ -30,6 +30,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
  * again once the table has grown; frames and stacks then keep their ids. */
 void profile_fill(Profile *profile, const StackTable *table, const GArray *samples);
 
+/* Frees the samples, and what it takes to add to the profile. It may only be read after this. */
+void profile_keep_only_stacks(Profile *profile);
+
 /* Each returns the id of an equal frame or stack, after adding it if need be. Names are copied. */
 uint32_t profile_intern_frame(Profile *profile, ProfileFrame frame);
 uint32_t profile_intern_stack(Profile *profile, uint32_t parent, uint32_t frame);

@@ -127,46 +127,54 @@ static void save_lines(Folder *folder, const Recording *recording, GraphKind kin
 /* All but the leading graph. A user is waiting, so a second thread draws these. */
 typedef struct {
     Folder folder;
-    AnalysedGraph graphs[GRAPH_KINDS];
-    const cJSON *timeline;
+    AnalysedGraph *graphs[GRAPH_KINDS];
+    cJSON **timeline;
 } Others;
 
+/* Frees each as soon as it is saved. */
 static void *save_others(void *context)
 {
     Others *others = context;
-    for (GraphKind kind = 0; kind < GRAPH_KINDS; kind++)
-        save_graph(&others->folder, kind, others->graphs[kind]);
-    if (others->timeline)
-        save_json(&others->folder, "timeline.json", others->timeline);
+    if (*others->timeline)
+        save_json(&others->folder, "timeline.json", *others->timeline);
+    g_clear_pointer(others->timeline, cJSON_Delete);
+    for (GraphKind kind = GRAPH_KINDS; kind-- > 0;) {
+        if (others->graphs[kind]) {
+            save_graph(&others->folder, kind, *others->graphs[kind]);
+            g_clear_pointer(&others->graphs[kind]->tree, flame_tree_free);
+        }
+    }
     return NULL;
 }
 
 /* Takes the analysis, and returns its result. */
 static Result *draw(Analysis *taken, const Recording *recording, const char *path, bool keep_pages)
 {
+    enum { MOST_NODES_IN_PARALLEL = 150000 }; /* past this, memory matters more than the wait */
     g_autoptr(Analysis) analysis = taken;
     Folder folder = {path, analysis->result, keep_pages};
     Others others = {folder,
-                     {[GRAPH_WHOLE] = analysis->whole,
-                      [GRAPH_SETTLED] = analysis->settled,
-                      [GRAPH_WARMUP] = analysis->warmup,
-                      [GRAPH_COMPILE] = analysis->compile,
-                      [GRAPH_METHODS] = analysis->methods,
-                      [GRAPH_WAITING] = analysis->waiting},
-                     analysis->timeline};
+                     {[GRAPH_WHOLE] = &analysis->whole,
+                      [GRAPH_SETTLED] = &analysis->settled,
+                      [GRAPH_WARMUP] = &analysis->warmup,
+                      [GRAPH_COMPILE] = &analysis->compile,
+                      [GRAPH_METHODS] = &analysis->methods,
+                      [GRAPH_WAITING] = &analysis->waiting},
+                     &analysis->timeline};
     GraphKind kind = placing_leading_graph(folder.result);
-    AnalysedGraph leading = others.graphs[kind];
-    others.graphs[kind].tree = NULL;
-    GThread *thread = NULL;
+    AnalysedGraph leading = *others.graphs[kind];
+    others.graphs[kind] = NULL;
+    GThread *thread = has_weight(leading) && leading.tree->nodes->len <= MOST_NODES_IN_PARALLEL
+                          ? g_thread_try_new("drawing", save_others, &others, NULL)
+                          : NULL;
+    if (!thread)
+        save_others(&others);
     if (has_weight(leading)) {
-        thread = g_thread_try_new("drawing", save_others, &others, NULL);
         save_graph(&folder, kind, leading);
         save_lines(&folder, recording, kind, leading.tree);
     }
     if (thread)
         g_thread_join(thread);
-    else
-        save_others(&others);
     close_folder(&folder);
     close_folder(&others.folder);
     return g_steal_pointer(&analysis->result);
@@ -194,9 +202,10 @@ Result *publish_recording(Recording *recording, const LaunchOptions *options, bo
     if (counts_own_cost && recording->is_whole)
         result->self = *self = (ResultSelf){self->cpu_s + clock_own_cpu_s() - cpu_before_s,
                                             fmax(self->rss, machine_read_own_peak_rss())};
-    g_autoptr(GBytes) bytes = recording_encode(recording);
+    GBytes *bytes = recording_encode(recording);
     Folder folder = {path, result, options->keep_pages};
     save(&folder, RECORDING_FILE, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+    g_bytes_unref(bytes);
     close_folder(&folder);
     /* The pages are made from what is stored, so that they come out the same when made again. */
     Result *rounded = result_from_json(result_to_json(result, RESULT_FILE));
