@@ -65,6 +65,8 @@ def test_names_and_lines_are_the_same_with_any_state_of_the_cache(simmer, matchi
     cache = scratch / "cache"
     expected = read_places(simmer.finish(start(simmer, matching, "off"), 0))
     assert not entries(scratch)
+    assert_same_places(simmer.finish(start(simmer, matching, cache), 0), expected)
+    assert 0 < sum(path.stat().st_size for path in entries(cache)) < 100, "only marks so far"
     at_once = [start(simmer, matching, cache) for _ in range(3)]
     for process in at_once:
         assert_same_places(simmer.finish(process, 0), expected)
@@ -92,9 +94,10 @@ def test_a_rebuilt_program_never_gets_its_old_names(simmer, scratch, build_id):
         shutil.copy(scratch / "new", program)
         os.utime(program, (1e9, 1e9))
         wait_until_settled(program)
-        launch = simmer.run("./app", env={"SIMMER_CACHE": str(cache)})
-        graph = (launch.folder / "whole.folded").read_text()
-        assert f"main;{name}_[i]" in graph and other not in graph
+        for _ in ("marks", "fills", "reads"):
+            launch = simmer.run("./app", env={"SIMMER_CACHE": str(cache)})
+            graph = (launch.folder / "whole.folded").read_text()
+            assert f"main;{name}_[i]" in graph and other not in graph
         assert any(name.encode() in path.read_bytes() for path in entries(cache))
 
 

@@ -54,13 +54,19 @@ def show(row: str, peer: str, what: str, unit: str, ours: list[float], theirs: l
           f" {spread(ratios, '.1f')}{f'  BELOW {goal}' if short else ''}", flush=True)
 
 
+def fill_cache(command: Command) -> None:
+    """Nothing is kept of a file until its second launch."""
+    for _ in range(2):
+        measure(profilers.simmer(SIMMER), command)
+
+
 def profile_row(row: str) -> None:
     command = programs.PROGRAMS[row](SECONDS)
     # perf gives no Python frames, so simmer is not charged for them here.
     options = ["--runtime", "none"] if row == "cpython" else []
     is_first = row == "debuginfo"
     if not is_first:
-        measure(profilers.simmer(SIMMER, *options), programs.PROGRAMS[row](SECONDS / 10))
+        fill_cache(programs.PROGRAMS[row](SECONDS / 10))
     tools = {"simmer": profilers.simmer(SIMMER, *options, is_first=is_first),
              "perf dwarf": profilers.perf("dwarf,32768"),
              "simmer -g": profilers.simmer(SIMMER, "-g", is_first=is_first),
@@ -86,12 +92,12 @@ def profile_row(row: str) -> None:
 
 
 def later_row(row: str) -> None:
-    """The large binary's launches in a suite, after the one that fills the cache."""
+    """The large binary's launches in a suite, after the first two."""
     if not profilers.has_samply():
         print(f"{row:10} is left out, as samply is not on the PATH; conda-forge has it")
         return
     command = programs.large_binary(SECONDS)
-    measure(profilers.simmer(SIMMER), command)
+    fill_cache(command)
     pairs = [(profilers.suite(SIMMER, command, 3)[0], measure(profilers.samply, command).cpu_s)
              for _ in range(ROUNDS)]
     show(row, "samply import", "CPU", "s", [pair[0] for pair in pairs], [pair[1] for pair in pairs])

@@ -34,14 +34,15 @@ class Cost:
 def run(command: Command, folder: Path, output: str = "output",
         env: Optional[dict[str, str]] = None) -> Usage:
     """Runs a command in `folder`, with its stdout in a file there."""
+    # A child's peak RSS starts at its parent's, so a small program stands between it and Python.
     with open(folder / output, "wb") as stdout, open(folder / "errors", "w+b") as stderr:
-        process = subprocess.Popen(command, cwd=folder, stdin=subprocess.DEVNULL, stdout=stdout,
-                                   stderr=stderr, env={**os.environ, **(env or {})})
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode != 0:
+        status = subprocess.call([build(WORK / "timed.c"), folder / "usage", *command], cwd=folder,
+                                 stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr,
+                                 env={**os.environ, **(env or {})})
+    if status != 0:
         raise SystemExit(f"{command} failed:\n{(folder / 'errors').read_text(errors='replace')}")
-    return Usage(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    cpu_s, rss_kib, _ = map(float, (folder / "usage").read_text().split())
+    return Usage(cpu_s, rss_kib / 1024)
 
 
 # Takes the command and a folder. Gives each step's usage; the first includes the command's.

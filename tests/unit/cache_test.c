@@ -81,6 +81,8 @@ TEST(a_file_whose_times_are_made_up_is_known_by_its_contents)
     assert_true(g_file_get_contents("/proc/self/exe", &bytes, &size, NULL));
     int file = open(path, O_WRONLY | O_CREAT, 0600);
     assert_int_equal(write(file, bytes, size), size);
+    g_autoptr(ElfFile) never_seen = elf_file_open(path);
+    assert_null(elf_file_identity(never_seen));
     g_autofree char *first = read_identity(path), *again = read_identity(path);
     assert_string_equal(first, again);
     assert_int_equal(pwrite(file, &(char){(char)~bytes[size / 2]}, 1, (off_t)size / 2), 1);

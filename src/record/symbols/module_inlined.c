@@ -75,7 +75,8 @@ static char *make_cache_key(const Module *module)
     const ElfFile *shared_file = module->shared_debug_file;
     const char *shared = shared_file ? elf_file_identity(shared_file) : "";
     g_autofree char *what = g_strconcat("calls ", shared, NULL);
-    return shared ? elf_file_cache_key(module->debug_file, what, 0) : NULL;
+    g_autofree char *key = elf_file_cache_key(module->debug_file, what, 0);
+    return shared ? g_steal_pointer(&key) : NULL;
 }
 
 void module_add_inlined(Module *module, uint64_t address, CodeName *name)

@@ -92,7 +92,7 @@ enum { MOST_SUMMED = 64 << 20 }; /* as a launch that needs little of a file must
 
 struct ElfIdentity {
     GString *text;
-    bool needs_checksum;
+    bool needs_checksum, is_decided, is_known;
 };
 
 /* A build id can be forced, and a size and a modification time kept, but only the kernel sets the
@@ -127,14 +127,28 @@ static uint64_t sum_contents(const ElfFile *file)
     return sum;
 }
 
+/* Filling the cache costs a launch about a tenth more, and most builds are launched only once. So
+ * the first launch of a file leaves only an empty entry, to say that it was seen. */
+static bool was_seen_before(const char *identity)
+{
+    g_autoptr(CacheEntry) mark = cache_open(identity);
+    if (!mark) {
+        g_autoptr(GArray) nothing = g_array_new(false, false, 1);
+        cache_store_array(identity, nothing);
+    }
+    return mark != NULL;
+}
+
 const char *elf_file_identity(const ElfFile *file)
 {
     ElfIdentity *identity = cache_is_on() ? file->identity : NULL;
-    if (identity && identity->needs_checksum) {
-        g_string_append_printf(identity->text, " %" G_GINT64_MODIFIER "x", sum_contents(file));
-        identity->needs_checksum = false;
+    if (identity && !identity->is_decided) {
+        identity->is_decided = true;
+        identity->is_known = was_seen_before(identity->text->str);
+        if (identity->is_known && identity->needs_checksum)
+            g_string_append_printf(identity->text, " %" G_GINT64_MODIFIER "x", sum_contents(file));
     }
-    return identity ? identity->text->str : NULL;
+    return identity && identity->is_known ? identity->text->str : NULL;
 }
 
 ElfFile *elf_file_from_descriptor(int descriptor, const char *path)

@@ -40,7 +40,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ElfFile, elf_file_free)
 bool elf_file_is_intact(const ElfFile *file);
 
 /* Differs for any two files, and for one file before and after any change. NULL if that cannot be
- * promised, or the cache is off. The first call may read the whole file. */
+ * promised, if the cache is off, or if no earlier launch asked for it. The first call may read the
+ * whole file. */
 const char *elf_file_identity(const ElfFile *file);
 
 /* A key in the cache for something that was worked out from this file alone; or NULL if nothing is
