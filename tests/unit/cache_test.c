@@ -60,6 +60,7 @@ TEST(the_least_recently_used_make_room_and_other_files_stay)
 }
 
 /* Every file here is as in an image whose maker set all its times to one constant. */
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's are reserved
 int fstat(int descriptor, struct stat *status)
 {
     int outcome = fstatat(descriptor, "", status, AT_EMPTY_PATH);

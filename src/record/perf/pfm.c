@@ -3,15 +3,14 @@
 #include <dlfcn.h>
 #include <perfmon/pfmlib_perf_event.h>
 
-#define FUNCTION(name) __typeof__(pfm_##name) *(name)
 static struct {
-    FUNCTION(initialize);
-    FUNCTION(get_os_event_encoding);
-    FUNCTION(strerror);
-    FUNCTION(get_pmu_info);
-    FUNCTION(get_event_attr_info);
-    FUNCTION(get_event_next);
-    FUNCTION(get_event_info);
+    __typeof__(pfm_initialize) *initialize;
+    __typeof__(pfm_get_os_event_encoding) *get_os_event_encoding;
+    __typeof__(pfm_strerror) *strerror;
+    __typeof__(pfm_get_pmu_info) *get_pmu_info;
+    __typeof__(pfm_get_event_attr_info) *get_event_attr_info;
+    __typeof__(pfm_get_event_next) *get_event_next;
+    __typeof__(pfm_get_event_info) *get_event_info;
 } library;
 
 #define FIND(name) (library.name = (__typeof__(library.name))dlsym(handle, "pfm_" #name))
