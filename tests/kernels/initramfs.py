@@ -45,6 +45,8 @@ class Tree:
         (self.folder / "bin/sh").symlink_to("busybox")
         for name in REAL_PROGRAMS:
             self.add_program(find(self.root, name, ("bin", "usr/bin")), f"usr/bin/{name}")
+        # simmer loads this one only when an event needs it.
+        self.add_program(self.library("libpfm.so.4"), f"{self.libraries}/libpfm.so.4")
         # Enough of the standard library for `python3 -S` to start.
         library = Path("usr/lib") / (self.root / "usr/bin/python3").resolve().name
         for name in ("os", "encodings/__init__", "encodings/aliases", "encodings/utf_8"):
