@@ -83,7 +83,11 @@ static Cie read_cie(Bytes body, size_t word_size)
     cursor.at += version >= 4 ? 2 : 0; /* the sizes of an address and a segment */
     cie.code_alignment = cursor_leb128(&cursor);
     cursor_leb128(&cursor); /* data alignment */
-    cursor_leb128(&cursor); /* return address register */
+    /* The return address register was a plain byte until DWARF 3. */
+    if (version < 3)
+        cursor_unsigned(&cursor, 1);
+    else
+        cursor_leb128(&cursor);
     uint64_t data_size = cie.is_augmented ? cursor_leb128(&cursor) : 0;
     cie.instructions = bytes_from(bytes_from(body, cursor.at), data_size);
     for (const char *letter = augmentation; cie.is_augmented && *letter; letter++) {
